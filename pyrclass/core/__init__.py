@@ -1,0 +1,1 @@
+"""What every model shares: errors, the random stream, formulas, frames and results."""

@@ -1,0 +1,1 @@
+"""A closed subset of R's formula language. Nothing in it is ever run as code."""

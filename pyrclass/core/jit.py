@@ -1,0 +1,190 @@
+"""The one way to compile a kernel, and the only module that imports numba.
+
+Kernels never use fastmath, which reorders sums and so changes ties. They release the GIL, and
+division by zero follows IEEE 754.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from pathlib import Path
+from types import CodeType
+from typing import Any, overload
+
+import numpy as np
+
+# About the work that Python does in the time that numba needs to start and load its cache.
+SMALL_STEPS = 400_000
+
+_interpreting = ContextVar("interpreting", default=False)
+_tasks_seen: set[str] = set()
+_setup_lock = threading.RLock()
+
+
+class Kernel:
+    """A function that numba compiles when it is first called.
+
+    numba reads `_numba_type_`, `py_func` and `targetoptions` when one kernel calls another.
+    """
+
+    def __init__(self, function: Callable[..., Any], inline: bool, allocates: bool) -> None:
+        functools.update_wrapper(self, function)
+        self.py_func = function
+        self.targetoptions = {
+            "nogil": True,
+            "error_model": "numpy",
+            "forceinline": inline,
+            # Counting references to array arguments would cost more than a small function does.
+            "_nrt": allocates,
+        }
+
+    def __call__(self, *args: Any) -> Any:
+        if _interpreting.get():
+            return self.py_func(*args)
+        return self._entry(*args)
+
+    @functools.cached_property
+    def _numba_type_(self) -> Any:
+        import numba
+
+        inner = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **self.targetoptions)
+        return numba.types.Dispatcher(inner(self.py_func))
+
+    @functools.cached_property
+    def _entry(self) -> Any:
+        with _setup_lock:
+            import numba
+
+            _announce_compiling()
+            options = self.targetoptions | {"forceinline": False}
+            dispatcher = numba.njit(no_cfunc_wrapper=True, **options)(self.py_func)
+            checks = "-checked" if numba.config.BOUNDSCHECK else ""
+            folder = _writable(cache_folder() / (self._fingerprint + checks))
+            if folder is not None:
+                # numba offers no folder per function, but it reads this setting only here.
+                before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+                try:
+                    dispatcher.enable_caching()
+                finally:
+                    numba.config.CACHE_DIR = before
+            return dispatcher
+
+    @functools.cached_property
+    def _fingerprint(self) -> str:
+        """A hash of all that is compiled in. numba's own cache overlooks callees in other files."""
+        digest = hashlib.sha256(Path(__file__).read_bytes())
+        pending, seen = [self], {self}
+        while pending:
+            function = pending.pop().py_func
+            digest.update(_source(function.__code__.co_filename))
+            for name in _global_names(function.__code__):
+                value = function.__globals__.get(name)
+                if isinstance(value, Kernel) and value not in seen:
+                    pending.append(value)
+                    seen.add(value)
+                elif isinstance(value, int | float | tuple):
+                    digest.update(f"{name}={value!r}".encode())
+                elif isinstance(value, np.ndarray):
+                    digest.update(value.tobytes())
+        return digest.hexdigest()[:20]
+
+
+@overload
+def kernel(function: Callable[..., Any], /) -> Kernel: ...
+@overload
+def kernel(
+    *, inline: bool = ..., allocates: bool = ...
+) -> Callable[[Callable[..., Any]], Kernel]: ...
+def kernel(function: Any = None, /, *, inline: bool = False, allocates: bool = False) -> Any:
+    """Declare a kernel. It works on supplied buffers, unless it says that it `allocates`.
+
+    A kernel refers to other kernels and to constants by bare name, never through a module.
+    """
+    make = functools.partial(Kernel, inline=inline, allocates=allocates)
+    return make if function is None else make(function)
+
+
+def buffer(values: Any, dtype: Any = np.float64) -> np.ndarray:
+    """`values` as a writable C array, since each other layout would be compiled anew."""
+    return np.require(values, dtype, ["C", "W", "A", "E"])
+
+
+def interpreting() -> bool:
+    """Whether kernels now run as plain Python."""
+    return _interpreting.get()
+
+
+@contextlib.contextmanager
+def uncompiled_if_small(task: str, steps: float) -> Iterator[None]:
+    """Run kernels as plain Python if this is the process's first `task`, and a small one.
+
+    A script that fits one small model then waits for neither numba nor the compiler. `steps`
+    estimates the passes through inner loops. PYRCLASS_JIT=always or never forces the choice.
+    """
+    first = task not in _tasks_seen
+    _tasks_seen.add(task)
+    setting = os.environ.get("PYRCLASS_JIT")
+    plain = setting == "never" or (setting != "always" and first and steps <= SMALL_STEPS)
+    if not plain:
+        yield
+        return
+    token = _interpreting.set(True)
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    finally:
+        _interpreting.reset(token)
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("PYRCLASS_CACHE_DIR") or platformdirs.user_cache_dir("pyrclass"))
+
+
+def _writable(folder: Path) -> Path | None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder
+
+
+@functools.cache
+def _source(path: str) -> bytes:
+    return Path(path).read_bytes()
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _global_names(constant)
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    """Print one line per process when the first kernel is compiled rather than loaded."""
+    from numba.core import event
+
+    class Notice(event.Listener):
+        given = False
+
+        def on_start(self, started: Any) -> None:
+            if not self.given and started.data["dispatcher"].__module__.startswith("pyrclass"):
+                self.given = True
+                print("pyrclass: compiling, which later runs will skip.", file=sys.stderr)
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    event.register("numba:compile", Notice())
