@@ -126,8 +126,10 @@ def _objects(series: pd.Series, name: str) -> Column:
     if held in _NUMBERS or held == "boolean":
         return _numbers(series, {"boolean": "b", "integer": "i"}.get(held, "f"))
     if held == "date":
-        days = np.where(missing, None, series.to_numpy()).astype("datetime64[D]")
-        return Column("numeric", (days - np.datetime64(0, "D")) / np.timedelta64(1, "D"), unit="date")
+        days = series.where(~missing, None).to_numpy().astype("datetime64[D]")
+        return Column(
+            "numeric", (days - np.datetime64(0, "D")) / np.timedelta64(1, "D"), unit="date"
+        )
     if held in ("datetime", "datetime64"):
         return _seconds(pd.to_datetime(series, utc=True))
     if held in ("timedelta", "timedelta64"):

@@ -23,6 +23,7 @@ DEFECTS = {
     "naive_bayes_underflow": "naiveBayes lets a density that underflows to 0 count as 0.001",
     "naive_bayes_terms": "naiveBayes ignores transformed terms when it predicts",
     "naive_bayes_text": "naiveBayes smooths a text column as if it had no levels",
+    "discriminant_cv": "CV = TRUE underflows on a far outlier, and gives it NaN and a random class",
     "forest_corr_bias": "randomForest applies corr.bias on the wrong scale when it predicts",
     "forest_test_proximity": "randomForest mis-scales the test-set proximities of a regression",
 }

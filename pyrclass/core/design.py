@@ -170,4 +170,6 @@ class Design(Record):
             variable.check(self)
         used = [position for term in self.terms for position in term]
         require(all(type(position) is int for position in used), "a term is malformed")
-        require(all(self.terms) and set(used) == set(range(len(self.variables))), "terms are broken")
+        require(
+            all(self.terms) and set(used) == set(range(len(self.variables))), "terms are broken"
+        )

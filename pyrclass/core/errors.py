@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from types import FrameType
-import sys
 
 _PACKAGE = str(Path(__file__).parent.parent / "_")[:-1]
 

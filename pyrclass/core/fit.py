@@ -57,8 +57,8 @@ class Fit(Result, Generic[R]):
         return {name: getattr(self, name) for name in names} | {"handle": None}
 
     @classmethod
-    def from_r(cls, value: RValue, design: Design, call: str) -> Self:
-        """The fit for an object that R saved, given the design that its terms describe."""
+    def from_r(cls, value: RValue) -> Self:
+        """The fit for an object that R saved."""
         raise DataError(f"A {cls.model} fit cannot be read from R's own object.")
 
     @property
@@ -69,7 +69,9 @@ class Fit(Result, Generic[R]):
     def levels(self) -> pd.Index | None:
         """The classes, or None for a regression."""
         response = self.design.response
-        return None if response is None or response.categories is None else response.categories.view()
+        return (
+            None if response is None or response.categories is None else response.categories.view()
+        )
 
     @property
     def has_probabilities(self) -> bool:

@@ -104,7 +104,9 @@ class ModelFrame(Record):
         columns: dict[str, Any] = {}
         for variable, values in parts:
             if variable.kind == "matrix":
-                columns |= zip((variable.name + end for end in variable.levels), values, strict=True)
+                columns |= zip(
+                    (variable.name + end for end in variable.levels), values, strict=True
+                )
             else:
                 columns[variable.name] = pandas_values(variable, values)
         return pd.DataFrame(columns, index=self.index)

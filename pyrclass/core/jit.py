@@ -56,7 +56,9 @@ class Kernel:
         import numba
 
         inner = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **self.targetoptions)
-        return numba.types.Dispatcher(inner(self.py_func))
+        # The type holds only a weak reference.
+        self._inner = inner(self.py_func)
+        return numba.types.Dispatcher(self._inner)
 
     @functools.cached_property
     def _entry(self) -> Any:

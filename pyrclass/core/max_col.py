@@ -36,7 +36,7 @@ def max_col(scores: np.ndarray, rng: Rng) -> np.ndarray:
     if len(rows):
         ties = tied[:, rows].T
         draws = np.ones(ties.shape)
-        draws[ties] = rng.uniforms(np.count_nonzero(ties))
+        draws[ties] = rng.uniforms(int(ties.sum()))
         ties = ties & (np.arange(width) > winner[rows, None])
         contested = ties.any(axis=1)
         ties, draws, rows = ties[contested], draws[contested], rows[contested]

@@ -91,7 +91,7 @@ class RValue:
         """A character vector's texts, or a factor's labels."""
         if "levels" not in self.attributes:
             return list(self.data)
-        levels = [*self.attributes["levels"].data, None]
+        levels: list[Any] = [*self.attributes["levels"].data, None]
         return [levels[code] for code in self.codes()]
 
     def scalar(self) -> Any:

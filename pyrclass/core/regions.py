@@ -77,7 +77,8 @@ def _column(fit: Fit[Any], table: Table, name: str) -> Column:
     """The column, as a factor if the model makes it one, so that the grid has only its levels."""
     column = table.column(name)
     made_factor = any(
-        v.is_factor and v.expression.startswith(("factor(", "as.factor(", "ordered(", "as.ordered("))
+        v.is_factor
+        and v.expression.startswith(("factor(", "as.factor(", "ordered(", "as.ordered("))
         for v in fit.design.variables
         if name in names_in(v.node)
     )
@@ -125,7 +126,9 @@ def _draw_surface(
     style: dict[str, Any]
     if level is not None:
         if level_label(level) not in levels:
-            raise ArgumentError(f"level must be one of the classes {listing(levels)}, not {level!r}.")
+            raise ArgumentError(
+                f"level must be one of the classes {listing(levels)}, not {level!r}."
+            )
         surface = fit.predict(grid, type="prob", seed=0).iloc[:, levels.index(level_label(level))]
         style, legend = {"cmap": "Greys", "vmin": 0, "vmax": 1, "alpha": 0.6}, f"P({level})"
     elif levels:

@@ -58,8 +58,10 @@ def model_frame(
     )
     rows = _subset_rows(table, subset)
     chosen = len(table) if rows is None else len(rows)
-    rows = _apply_na_action(one_of("na_action", na_action, NA_ACTIONS), terms, response, named, rows)
-    if rows is not None and not len(rows) or not len(table):
+    rows = _apply_na_action(
+        one_of("na_action", na_action, NA_ACTIONS), terms, response, named, rows
+    )
+    if (rows is not None and not len(rows)) or not len(table):
         raise DataError(_why_empty(chosen, terms, response, named))
 
     def kept(column: Column) -> Column:
@@ -211,7 +213,9 @@ def _apply_na_action(
     return kept if rows is None else rows[kept]
 
 
-def _why_empty(chosen: int, terms: Terms, response: Column | None, others: dict[Node, Column]) -> str:
+def _why_empty(
+    chosen: int, terms: Terms, response: Column | None, others: dict[Node, Column]
+) -> str:
     if not chosen:
         return "There are no rows to fit."
     gaps = _gaps(_with_response(terms, response, others), None)

@@ -30,7 +30,7 @@ def numbers(column: Column) -> np.ndarray:
 
 def logical(values: np.ndarray, *operands: np.ndarray) -> Column:
     """A logical column that is missing wherever one of `operands` is."""
-    missing = functools.reduce(np.logical_or, map(np.isnan, operands), np.False_)
+    missing = sum(map(np.isnan, operands), np.False_)
     return Column("logical", np.where(missing, np.nan, values))
 
 

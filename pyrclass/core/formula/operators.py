@@ -59,7 +59,9 @@ def binary(sign: str, left: Column, right: Column) -> Column:
         settled, answer = (a == 0) | (b == 0), 0.0
     else:
         settled, answer = (np.abs(a) > 0) | (np.abs(b) > 0), 1.0
-    return Column("logical", np.where(settled, answer, logical(1 - answer + 0 * settled, a, b).values))
+    return Column(
+        "logical", np.where(settled, answer, logical(1 - answer + 0 * settled, a, b).values)
+    )
 
 
 def _range(first: np.ndarray, last: np.ndarray) -> Column:

@@ -100,7 +100,7 @@ class _Parser:
         depth = self._deeper(depth)
         node, height = self._operand(depth)
         while (power := _BINARY.get(operator := self.token.text, 0)) > floor:
-            operands = []
+            operands: list[tuple[str, Node]] = []
             while not operands or power == _SUM == _BINARY.get(self.token.text):
                 sign = self.token.text
                 self._position += 1

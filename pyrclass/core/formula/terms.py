@@ -70,7 +70,9 @@ class _Algebra:
     def _spend(self, work: int, terms: int = 0) -> None:
         self._work += work
         if self._work > _MAX_WORK or terms > MAX_TERMS:
-            raise FormulaError(f"The formula expands to too many terms; the limit is {MAX_TERMS:,}.")
+            raise FormulaError(
+                f"The formula expands to too many terms; the limit is {MAX_TERMS:,}."
+            )
 
     def _cross(self, left: _TermSet, right: _TermSet) -> _TermSet:
         self._spend(len(left) * len(right))

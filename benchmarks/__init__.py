@@ -1,0 +1,1 @@
+"""Speed and memory beside R and the Python peers: python -m benchmarks --help."""

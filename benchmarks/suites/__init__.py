@@ -1,0 +1,1 @@
+"""Each module has `cases(quick)`, which yields the `Case`s of one feature."""

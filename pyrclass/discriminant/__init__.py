@@ -1,0 +1,1 @@
+"""What linear and quadratic discriminant analysis share."""

@@ -1,0 +1,125 @@
+"""The classes of a discriminant analysis: their priors, means and posteriors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyrclass.core.arguments import per_level
+from pyrclass.core.defects import warn_corrected
+from pyrclass.core.design import Design
+from pyrclass.core.errors import ArgumentError
+from pyrclass.core.max_col import max_col
+from pyrclass.core.model_matrix import column_names
+from pyrclass.core.r_math import softmax_rows
+from pyrclass.core.r_value import RValue
+from pyrclass.core.record import Record, require, require_array, require_within
+from pyrclass.core.rng import Rng
+from pyrclass.core.threads import blocks
+
+# So many values of the data at a time stay in the processor's cache.
+_BLOCK_VALUES = 1 << 16
+_FEWEST_BLOCK_ROWS = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Groups(Record):
+    """The classes that have rows. `classes` holds their positions among the levels."""
+
+    classes: np.ndarray
+    counts: np.ndarray
+    prior: np.ndarray
+    means: np.ndarray
+
+    @classmethod
+    def from_r(cls, fit: RValue, design: Design) -> Groups:
+        classes = np.array([design.levels.index(name) for name in fit["counts"].names], np.int64)
+        return cls(classes, fit["counts"].ints(), fit["prior"].floats(), fit["means"].floats())
+
+    def labels(self, design: Design) -> list[str]:
+        return [design.levels[position] for position in self.classes]
+
+    def check(self, design: Design) -> None:
+        require_array("classes", self.classes, np.int64, None)
+        require_within("classes", self.classes, 0, len(design.levels) - 1)
+        size = len(self.classes)
+        require(size > 1 and (np.diff(self.classes) > 0).all(), "the classes are out of order")
+        require_array("counts", self.counts, np.int64, size)
+        require_within("counts", self.counts, 1, 2**53)
+        require_array("prior", self.prior, np.float64, size)
+        require_array("means", self.means, np.float64, size, len(column_names(design)))
+
+
+@dataclass(frozen=True, eq=False)
+class Posteriors(Record):
+    """For each row, the chosen group (-1 for none) and the probability of each group."""
+
+    choice: np.ndarray
+    posterior: np.ndarray
+
+    @classmethod
+    def from_r(cls, value: RValue) -> Posteriors:
+        return cls(value["class"].codes(), value["posterior"].floats())
+
+    def check_groups(self, groups: Groups) -> None:
+        require_array("the classes", self.choice, np.int64, None)
+        require_within("the classes", self.choice, -1, len(groups.classes) - 1)
+        size = len(groups.classes)
+        require_array("the posteriors", self.posterior, np.float64, len(self.choice), size)
+
+
+def row_blocks(x: np.ndarray) -> list[slice]:
+    """Blocks of the rows of the data, which are the columns of `x`."""
+    return blocks(x.shape[1], max(_FEWEST_BLOCK_ROWS, _BLOCK_VALUES // len(x)))
+
+
+def read_prior(prior: Any, levels: Sequence[str]) -> np.ndarray:
+    values = per_level("prior", prior, levels)
+    if (values < 0).any() or round(values.sum(), 5) != 1:
+        raise ArgumentError(f"prior must not be negative and must sum to 1, but is {values}.")
+    return values
+
+
+def summarise(
+    x: np.ndarray, codes: np.ndarray, classes: np.ndarray, prior: np.ndarray | None
+) -> Groups:
+    counts = np.bincount(codes)
+    # Summing deviations from one row keeps the digits of a column with a large mean.
+    origin, sums = x[:, :1], np.zeros((len(counts), len(x)))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for rows in row_blocks(x):
+            members = (codes[rows] == np.arange(len(counts))[:, None]).astype(np.float64)
+            sums += members @ (x[:, rows] - origin).T
+    shares = counts / len(codes) if prior is None else prior
+    return Groups(classes, counts, shares, origin.T + sums / counts[:, None])
+
+
+def log_prior(prior: np.ndarray) -> np.ndarray:
+    with np.errstate(divide="ignore"):
+        return np.log(prior)
+
+
+def classify(scores: np.ndarray, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
+    """The choices and posteriors for log scores that have a row for each group."""
+    posterior = softmax_rows(scores.T)
+    return max_col(posterior, rng), posterior
+
+
+def classify_left_out(scores: np.ndarray, rng: Rng, keep: bool) -> Posteriors:
+    """As `classify`, but scaled as R does: by the best score of all rows, not of each.
+
+    That underflows on a far outlier. Unless `keep` is set such rows are put right.
+    """
+    with np.errstate(invalid="ignore"):
+        scaled = np.exp(scores.T - np.fmax.reduce(scores, axis=None))
+        choice, totals = max_col(scaled, rng), scaled.sum(axis=1, keepdims=True)
+        posterior = scaled / totals
+    lost = np.flatnonzero((totals[:, 0] == 0) & (not keep))
+    posterior[lost] = softmax_rows(scores.T[lost])
+    choice[lost] = posterior[lost].argmax(axis=1)
+    if len(lost):
+        warn_corrected("discriminant_cv")
+    return Posteriors(choice, posterior)

@@ -1,0 +1,85 @@
+"""The checked arguments of lda or qda."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyrclass.core.arguments import flag, one_of
+from pyrclass.core.defects import keeps_defects
+from pyrclass.core.errors import ArgumentError, DataError, listing, warn
+from pyrclass.core.frame import ModelFrame
+from pyrclass.core.model_matrix import model_matrix
+from pyrclass.core.training_frame import model_frame
+from pyrclass.discriminant.groups import Groups, read_prior, summarise
+
+_ROBUST_METHODS = ("mve", "t")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`classes` are the levels that have rows. Only they are fitted, and `prior` is theirs."""
+
+    frame: ModelFrame
+    classes: np.ndarray
+    prior: np.ndarray | None
+    method: str
+    cv: bool
+    keeps_defects: bool
+
+    @functools.cached_property
+    def _present(self) -> ModelFrame:
+        all_present = len(self.classes) == len(self.frame.design.levels)
+        return self.frame.with_classes(drop_unused=not all_present)
+
+    @property
+    def codes(self) -> np.ndarray:
+        return self._present.codes
+
+    @functools.cached_property
+    def x(self) -> np.ndarray:
+        return model_matrix(self.frame)
+
+    @functools.cached_property
+    def groups(self) -> Groups:
+        return summarise(self.x, self.codes, self.classes, self.prior)
+
+    @property
+    def r_arguments(self) -> tuple[Any, ...]:
+        return self._present, self.prior, self.method, self.cv, self.keeps_defects
+
+    def check_engine(self, engine: str) -> None:
+        if self.method in _ROBUST_METHODS and (engine == "native" or self.cv):
+            raise ArgumentError(f'method="{self.method}" needs the R engine, and cv=False.')
+
+
+def read_problem(
+    model: str,
+    formula: str,
+    data: Any,
+    prior: Any,
+    method: str,
+    cv: bool,
+    subset: Any,
+    na_action: str,
+    r_defects: str | None,
+) -> Problem:
+    na_action = one_of("na_action", na_action, ("omit", "fail"))
+    frame = model_frame(formula, data, subset=subset, na_action=na_action).with_classes()
+    frame.refuse_infinite(model)
+    levels = np.array(frame.design.levels, object)
+    counts = np.bincount(frame.codes, minlength=len(levels))
+    classes = np.flatnonzero(counts)
+    if len(classes) < 2:
+        raise DataError(f"{model} needs two classes, but all rows are {listing(levels[classes])}.")
+    if not counts.all():
+        warn(f"No row has the class {listing(levels[counts == 0])}, so it is never predicted.")
+    if prior is not None:
+        prior = read_prior(prior, frame.design.levels)[classes]
+        if round(prior.sum(), 5) != 1:
+            raise ArgumentError(f"prior must be 0 for the empty {listing(levels[counts == 0])}.")
+    method = one_of("method", method, ("moment", "mle", *_ROBUST_METHODS))
+    return Problem(frame, classes, prior, method, flag("cv", cv), keeps_defects(r_defects))

@@ -1,0 +1,1 @@
+"""What the tree models share: node storage, sorted row lists, rules and plots."""

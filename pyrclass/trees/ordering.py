@@ -1,0 +1,70 @@
+"""Sorting each predictor once, and keeping those lists sorted while a tree divides its rows.
+
+A node is one stretch of positions, the same in every list. A list entry packs the rank of a value
+and its row into one integer, so a scan reads memory in sequence and sees ties without the values.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pyrclass.core.jit import kernel
+from pyrclass.core.threads import thread_map
+
+ROW_BITS = 32
+ROW_MASK = (1 << ROW_BITS) - 1
+MISSING_RANK = (1 << 31) - 1
+
+
+def sorted_entries(columns: np.ndarray) -> np.ndarray:
+    """For each row of `columns`, the int64 entries `rank << ROW_BITS | row` in rising order.
+
+    Equal values share a rank and stand in row order. Missing ones come last, with `MISSING_RANK`.
+    """
+    entries = np.empty(columns.shape, np.int64)
+
+    def sort(position: int) -> None:
+        order = np.argsort(columns[position])
+        values = columns[position][order]
+        ranks = entries[position]
+        ranks[:1] = 0
+        np.cumsum(values[1:] != values[:-1], out=ranks[1:])
+        ranks[np.searchsorted(values, np.nan) :] = MISSING_RANK
+        tied = len(ranks) and ranks[-1] != len(ranks) - 1
+        ranks <<= ROW_BITS
+        ranks |= order
+        if tied:
+            ranks.sort()
+
+    thread_map(sort, range(len(columns)), columns.size)
+    return entries
+
+
+@kernel(inline=True)
+def divide(entries: np.ndarray, start: int, end: int, first: np.ndarray, spare: np.ndarray) -> int:
+    """Move the rows with `first[row]` = 1 ahead of those with 0, keeping the order of both.
+
+    It returns where the second group starts. Repeat it on that group for more than two branches.
+    """
+    ahead, behind = start, 0
+    for position in range(start, end):
+        entry = entries[position]
+        leads = int(first[entry & ROW_MASK] != 0)
+        # Writing to both places avoids a branch that the processor could not predict.
+        entries[ahead] = entry
+        spare[behind] = entry
+        ahead += leads
+        behind += 1 - leads
+    for position in range(behind):
+        entries[ahead + position] = spare[position]
+    return ahead
+
+
+@kernel(inline=True)
+def select(entries: np.ndarray, wanted: np.ndarray, out: np.ndarray) -> int:
+    """Copy the entries with `wanted[row]` = 1, and count them. `out` needs room for one more."""
+    count = 0
+    for entry in entries:
+        out[count] = entry
+        count += int(wanted[entry & ROW_MASK] != 0)
+    return count
