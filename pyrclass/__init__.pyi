@@ -41,6 +41,7 @@ from .evaluate.splits import leave_one_out as leave_one_out
 from .evaluate.thresholds import choose_threshold as choose_threshold
 from .evaluate.tuning import tune as tune
 from .evaluate.validation import cross_validate as cross_validate
+from .evaluate.workflows import workflow as workflow
 from .io.archive import load as load
 from .io.archive import save as save
 from .io.csv import read_csv as read_csv

@@ -70,7 +70,7 @@ run <- function(script, name, arguments, seed, key, describe, released) {
       message = function(condition) invokeRestart("muffleMessage")
     ),
     error = function(condition) error <<- conditionMessage(condition),
-    interrupt = function(condition) error <<- "interrupted"
+    interrupt = function(condition) error <<- NA_character_
   )
   list(value, globalenv()$.Random.seed, warnings, error)
 }

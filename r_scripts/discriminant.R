@@ -21,7 +21,8 @@ fit_groups <- function(fitter, input, prior, method, cv, keep_defects, ...) {
   fit$corrected <- character()
   if (cv) {
     fit$left_out <- fit_to(input$data, CV = TRUE, ...)[c("class", "posterior")]
-    lost <- which(!is.na(fit$left_out$class) & is.nan(fit$left_out$posterior[, 1]))
+    has_company <- fit$counts[model.response(model.frame(input$formula, input$data))] > 1
+    lost <- which(has_company & is.nan(fit$left_out$posterior[, 1]))
     if (length(lost) && !keep_defects) {
       prior <- unname(fit$prior)
       fit$left_out <- refit_rows(fit$left_out, lost, input$data, function(data) fit_to(data, ...))

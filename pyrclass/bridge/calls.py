@@ -57,6 +57,9 @@ def call_r(
             traceback.clear_frames(failure.__traceback__)
             raise
     value, state, warnings, error = reply.data
+    if error.data == [None]:
+        # While R waits, it catches the signal itself.
+        raise KeyboardInterrupt
     design = design_of(values)
     for message in warnings.data:
         warn(with_own_names(message, design), RWarning)

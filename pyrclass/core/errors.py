@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from types import FrameType
 
@@ -59,8 +61,26 @@ class RDefectWarning(PyrclassWarning):
     """The result differs from R's, because R's is wrong."""
 
 
+Gathered = list[tuple[type[PyrclassWarning], str]]
+_gathered: ContextVar[Gathered | None] = ContextVar("gathered", default=None)
+
+
+@contextlib.contextmanager
+def collected_warnings() -> Iterator[Gathered]:
+    """Gather this thread's warnings in a list. `catch_warnings` would take every thread's."""
+    found: Gathered = []
+    token = _gathered.set(found)
+    try:
+        yield found
+    finally:
+        _gathered.reset(token)
+
+
 def warn(message: str, category: type[PyrclassWarning] = PyrclassWarning) -> None:
     """Warn, pointing at the first caller outside the package."""
+    if (found := _gathered.get()) is not None:
+        found.append((category, message))
+        return
     level = 1
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):

@@ -35,6 +35,13 @@ def class_colours(count: int) -> list[Any]:
     return [colormaps["turbo"]((position + 0.5) / count) for position in range(count)]
 
 
+def tint(colour: Any, strength: float) -> tuple[float, ...]:
+    """`colour` mixed with white, which it is at `strength` 0."""
+    from matplotlib.colors import to_rgb
+
+    return tuple(1 - strength * (1 - part) for part in to_rgb(colour))
+
+
 def scatter_classes(ax: Axes, x: Any, y: Any, codes: Any, levels: Any, **style: Any) -> None:
     """Points with a colour and a marker for each class, and their legend."""
     style = {"s": 22, "edgecolors": "white", "linewidths": 0.4} | style

@@ -15,7 +15,7 @@ from pyrclass.core.formula.syntax import Name, names_in
 from pyrclass.core.frame import pandas_values
 from pyrclass.core.levels import level_label
 from pyrclass.core.new_frame import new_frame
-from pyrclass.core.plotting import axes, class_colours, plain, scatter_classes
+from pyrclass.core.plotting import axes, class_colours, plain, scatter_classes, tint
 from pyrclass.core.table import Table
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ def _typical(column: Column) -> float:
 def _draw_surface(
     ax: Axes, fit: Fit[Any], grid: pd.DataFrame, across: _Axis, up: _Axis, level: Any
 ) -> None:
-    from matplotlib.colors import ListedColormap, to_rgb
+    from matplotlib.colors import ListedColormap
 
     levels = fit.design.levels
     style: dict[str, Any]
@@ -133,7 +133,7 @@ def _draw_surface(
         style, legend = {"cmap": "Greys", "vmin": 0, "vmax": 1, "alpha": 0.6}, f"P({level})"
     elif levels:
         surface = fit.predict(grid, seed=0).cat.codes.where(lambda codes: codes >= 0)
-        tints = [0.75 + 0.25 * np.array(to_rgb(colour)) for colour in class_colours(len(levels))]
+        tints = [tint(colour, 0.25) for colour in class_colours(len(levels))]
         style = {"cmap": ListedColormap(tints), "vmin": -0.5, "vmax": len(levels) - 0.5}
         legend = ""
     else:

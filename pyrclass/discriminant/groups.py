@@ -61,14 +61,21 @@ class Posteriors(Record):
     posterior: np.ndarray
 
     @classmethod
-    def from_r(cls, value: RValue) -> Posteriors:
-        return cls(value["class"].codes(), value["posterior"].floats())
+    def of(cls, fit: RValue) -> Posteriors | None:
+        """The leave-one-out results that the R script adds to a fit, if it has them."""
+        value = fit.get("left_out")
+        return None if value.is_null else cls(value["class"].codes(), value["posterior"].floats())
 
-    def check_groups(self, groups: Groups) -> None:
-        require_array("the classes", self.choice, np.int64, None)
-        require_within("the classes", self.choice, -1, len(groups.classes) - 1)
-        size = len(groups.classes)
-        require_array("the posteriors", self.posterior, np.float64, len(self.choice), size)
+
+def check_parts(groups: Groups, left_out: Posteriors | None, design: Design) -> None:
+    require(isinstance(groups, Groups), "the groups are malformed")
+    groups.check(design)
+    if left_out is not None:
+        require(isinstance(left_out, Posteriors), "the leave-one-out results are malformed")
+        choice, size = left_out.choice, len(groups.classes)
+        require_array("the classes", choice, np.int64, None)
+        require_within("the classes", choice, -1, size - 1)
+        require_array("the posteriors", left_out.posterior, np.float64, len(choice), size)
 
 
 def row_blocks(x: np.ndarray) -> list[slice]:
@@ -108,15 +115,17 @@ def classify(scores: np.ndarray, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
     return max_col(posterior, rng), posterior
 
 
-def classify_left_out(scores: np.ndarray, rng: Rng, keep: bool) -> Posteriors:
+def classify_left_out(scores: np.ndarray, rng: Rng, keep: bool, guesses: bool) -> Posteriors:
     """As `classify`, but scaled as R does: by the best score of all rows, not of each.
 
-    That underflows on a far outlier. Unless `keep` is set such rows are put right.
+    That underflows on a far outlier, whose class lda then `guesses` with draws. Unless `keep` is
+    set, such rows are put right.
     """
     with np.errstate(invalid="ignore"):
         scaled = np.exp(scores.T - np.fmax.reduce(scores, axis=None))
-        choice, totals = max_col(scaled, rng), scaled.sum(axis=1, keepdims=True)
+        totals = scaled.sum(axis=1, keepdims=True)
         posterior = scaled / totals
+        choice = max_col(scaled if guesses else posterior, rng)
     lost = np.flatnonzero((totals[:, 0] == 0) & (not keep))
     posterior[lost] = softmax_rows(scores.T[lost])
     choice[lost] = posterior[lost].argmax(axis=1)

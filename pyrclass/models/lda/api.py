@@ -22,7 +22,6 @@ from pyrclass.discriminant.fit import PREDICT_METHODS, DiscriminantFit
 from pyrclass.discriminant.groups import classify
 from pyrclass.discriminant.problem import Problem, read_problem
 from pyrclass.models.lda import native, show
-from pyrclass.models.lda.from_r import record_from_r
 from pyrclass.models.lda.record import LdaRecord
 
 if TYPE_CHECKING:
@@ -77,7 +76,7 @@ def _fit_in_r(problem: Problem, tol: float, nu: float, rng: Rng) -> tuple[Handle
     if value["collinear"].scalar():
         native.within_classes(problem, tol)
     warn_corrected(*value["corrected"].strings())
-    return handle, record_from_r(value, problem.frame.design)
+    return handle, LdaRecord.from_r(value, problem.frame.design)
 
 
 class LdaFit(DiscriminantFit[LdaRecord]):
@@ -88,7 +87,7 @@ class LdaFit(DiscriminantFit[LdaRecord]):
     @classmethod
     def from_r(cls, value: RValue) -> Self:
         design = design_from_terms(value["terms"], value.get("xlevels"), value["lev"].strings())
-        return cls(record_from_r(value, design), design, call_from_r(value.get("call")), "r")
+        return cls(LdaRecord.from_r(value, design), design, call_from_r(value.get("call")), "r")
 
     @property
     def scaling(self) -> pd.DataFrame:

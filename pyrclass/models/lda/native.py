@@ -20,7 +20,8 @@ def fit(problem: Problem, tol: float, rng: Rng) -> LdaRecord:
     if not problem.cv:
         return record
     scores = _left_out_scores(problem.groups, white, problem.x, problem.codes, _divisor(problem))
-    return replace(record, left_out=classify_left_out(scores, rng, problem.keeps_defects))
+    left_out = classify_left_out(scores, rng, problem.keeps_defects, guesses=True)
+    return replace(record, left_out=left_out)
 
 
 def within_classes(problem: Problem, tol: float) -> np.ndarray:

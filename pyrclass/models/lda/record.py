@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyrclass.core.design import Design
+from pyrclass.core.r_value import RValue
 from pyrclass.core.record import Record, require, require_array
-from pyrclass.discriminant.groups import Groups, Posteriors
+from pyrclass.discriminant.groups import Groups, Posteriors, check_parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,18 +21,19 @@ class LdaRecord(Record):
     svd: np.ndarray
     left_out: Posteriors | None = None
 
+    @classmethod
+    def from_r(cls, fit: RValue, design: Design) -> LdaRecord:
+        groups = Groups.from_r(fit, design)
+        return cls(groups, fit["scaling"].floats(), fit["svd"].floats(), Posteriors.of(fit))
+
     @property
     def discriminants(self) -> list[str]:
         return [f"LD{number}" for number in range(1, len(self.svd) + 1)]
 
     def check(self, design: Design) -> None:
-        require(isinstance(self.groups, Groups), "the groups are malformed")
-        self.groups.check(design)
+        check_parts(self.groups, self.left_out, design)
         require_array("svd", self.svd, np.float64, None)
         require(len(self.svd), "there is no discriminant")
         require_array(
             "scaling", self.scaling, np.float64, self.groups.means.shape[1], len(self.svd)
         )
-        if self.left_out is not None:
-            require(isinstance(self.left_out, Posteriors), "the posteriors are malformed")
-            self.left_out.check_groups(self.groups)

@@ -1,0 +1,1 @@
+"""Quadratic discriminant analysis, as in MASS::qda."""
