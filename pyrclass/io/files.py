@@ -35,6 +35,8 @@ def reading(path: PathLike) -> Iterator[BinaryIO]:
         raise
     except PyrclassError as problem:
         raise FileError(f"Cannot read {source}. {problem}") from None
+    except RecursionError:
+        raise FileError(f"Cannot read {source}. It is nested too deeply.") from None
     except MemoryError:
         raise FileError(f"Cannot read {source}. It needs more memory than there is.") from None
     except Exception as problem:
