@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 
 from pyrclass.core.errors import DataError
-from pyrclass.core.formula.parser import _BINARY, _PREFIX, MAX_NESTING
-from pyrclass.core.formula.syntax import _UNSPACED, Constant, deparse, quote_name
+from pyrclass.core.formula.parser import BINARY_POWERS, MAX_NESTING, PREFIX_POWERS
+from pyrclass.core.formula.syntax import UNSPACED, Constant, deparse, quote_name
 from pyrclass.core.r_value import NA_INTEGER, RValue
 
 _TIGHTEST = 20
 _ACCESSORS = ("$", "@", "::", ":::")
-_POWERS = _BINARY | dict.fromkeys(_ACCESSORS, _TIGHTEST)
+_POWERS = BINARY_POWERS | dict.fromkeys(_ACCESSORS, _TIGHTEST)
 # `do.call` puts whole data frames into a call, and they have no place in a printout.
 _MOST_VALUES = 100
 
@@ -33,8 +33,8 @@ def r_text(value: RValue, exact: bool = False, depth: int = 0) -> str:
     name = function_name(value)
     if name in _POWERS and len(value) == 3:
         return _chain_text(value, exact, depth + 1)
-    if name in _PREFIX and len(value) == 2:
-        return name + _operand_text(value.data[1], _PREFIX[name], exact, depth + 1)
+    if name in PREFIX_POWERS and len(value) == 2:
+        return name + _operand_text(value.data[1], PREFIX_POWERS[name], exact, depth + 1)
     if name in ("function", "{"):
         return "..."
     head, *parts = (
@@ -63,7 +63,7 @@ def _chain_text(value: RValue, exact: bool, depth: int) -> str:
     while True:
         name = function_name(value)
         right = _operand_text(value.data[2], power + (not from_right), exact, depth)
-        pieces += [right, name if name in _UNSPACED or name in _ACCESSORS else f" {name} "]
+        pieces += [right, name if name in UNSPACED or name in _ACCESSORS else f" {name} "]
         value = value.data[1]
         if from_right or power == _TIGHTEST or _power(value) != power:
             pieces.append(_operand_text(value, power + from_right, exact, depth))

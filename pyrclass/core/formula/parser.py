@@ -26,10 +26,10 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _COMPARISON, _SUM = 5, 6
-_BINARY = {"~": 1, "|": 2, "&": 3, "+": _SUM, "-": _SUM, "*": 7, "/": 7, ":": 9, "^": 11}
-_BINARY |= dict.fromkeys(("<", ">", "<=", ">=", "==", "!="), _COMPARISON)
-_BINARY |= dict.fromkeys(("%in%", "%%", "%/%"), 8)
-_PREFIX = {"~": 1, "!": 4, "+": 10, "-": 10}
+BINARY_POWERS = {"~": 1, "|": 2, "&": 3, "+": _SUM, "-": _SUM, "*": 7, "/": 7, ":": 9, "^": 11}
+BINARY_POWERS |= dict.fromkeys(("<", ">", "<=", ">=", "==", "!="), _COMPARISON)
+BINARY_POWERS |= dict.fromkeys(("%in%", "%%", "%/%"), 8)
+PREFIX_POWERS = {"~": 1, "!": 4, "+": 10, "-": 10}
 _LITERALS = {"TRUE": True, "FALSE": False, "NA": None, "Inf": math.inf, "NaN": math.nan}
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", **{mark: mark for mark in "\\`'\""}}
 
@@ -99,15 +99,15 @@ class _Parser:
         """Read operators that bind more tightly than `floor`."""
         depth = self._deeper(depth)
         node, height = self._operand(depth)
-        while (power := _BINARY.get(operator := self.token.text, 0)) > floor:
+        while (power := BINARY_POWERS.get(operator := self.token.text, 0)) > floor:
             operands: list[tuple[str, Node]] = []
-            while not operands or power == _SUM == _BINARY.get(self.token.text):
+            while not operands or power == _SUM == BINARY_POWERS.get(self.token.text):
                 sign = self.token.text
                 self._position += 1
                 operand, other = self.expression(power - (operator == "^"), depth)
                 operands.append((sign, operand))
                 height = max(height, other)
-            if power == _COMPARISON == _BINARY.get(self.token.text):
+            if power == _COMPARISON == BINARY_POWERS.get(self.token.text):
                 raise self.unexpected()
             node = Sum(node, tuple(operands)) if power == _SUM else Call(operator, (node, operand))
             height = self._deeper(height)
@@ -115,9 +115,9 @@ class _Parser:
 
     def _operand(self, depth: int) -> tuple[Node, int]:
         kind, text, _ = self.token
-        if text in _PREFIX or text == "(":
+        if text in PREFIX_POWERS or text == "(":
             self._position += 1
-            inner, height = self.expression(_PREFIX.get(text, 0), depth)
+            inner, height = self.expression(PREFIX_POWERS.get(text, 0), depth)
             if text == "(":
                 self._expect(")")
             return Call(text, (inner,)), self._deeper(height)

@@ -47,7 +47,7 @@ RESERVED = frozenset(
     | {"TRUE", "FALSE", "NULL", "Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_"}
 )
 _SYNTACTIC = re.compile(NAME_PATTERN)
-_UNSPACED = frozenset({"/", "^", ":", "%%", "%/%"})
+UNSPACED = frozenset({"/", "^", ":", "%%", "%/%"})
 _ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"})
 
 
@@ -90,7 +90,7 @@ def deparse(node: Node, exact: bool = False) -> str:
         return f"{node.function.strip('(')}({', '.join(parts)})"
     if len(parts) == 1:
         return node.function + parts[0]
-    return (node.function if node.function in _UNSPACED else f" {node.function} ").join(parts)
+    return (node.function if node.function in UNSPACED else f" {node.function} ").join(parts)
 
 
 def names_in(node: Node) -> Iterator[str]:

@@ -152,7 +152,14 @@ class LdaFit(DiscriminantFit[LdaRecord]):
 
     @public
     def plot(self, ax: Axes | None = None, *, data: Any = None) -> Axes:
-        """The training rows, or `data`, on the first discriminants. Mirrors `plot(fit)`."""
+        """The training rows, or `data`, on the first discriminants. Mirrors `plot(fit)`.
+
+        A fit that does not hold its rows shows the class means.
+        """
+        if data is None and self.training is None:
+            groups = self.record.groups
+            centres = native.project(self.record, groups.means.T, groups.prior)
+            return show.plot_scores(self.record, centres, groups.classes, self.design.levels, ax)
         frame = (
             self._training("plot()")
             if data is None

@@ -12,15 +12,21 @@ from pyrclass.core.errors import DataError, listing
 _RANK_TOLERANCE = 1e-7
 # A cross-product squares the condition number. Up to this much, ten digits stay.
 _LARGEST_CONDITION = 300
+# Beyond this, or below its inverse, squares overflow or underflow.
+_SAFE_LENGTH = 1e140
 
 
 def whitening(residuals: np.ndarray, names: list[str], label: str) -> np.ndarray:
     """The inverse of R in the QR decomposition of `residuals.T`, with Householder's signs."""
     width, n = residuals.shape
     lengths = np.sqrt(np.einsum("ij,ij->i", residuals, residuals))
-    if not np.isfinite(lengths).all():
-        large = listing(np.array(names, object)[~np.isfinite(lengths)])
-        raise DataError(f"The values of {large} are too large to square. Rescale them.")
+    if not ((1 / _SAFE_LENGTH < lengths) & (lengths < _SAFE_LENGTH)).all():
+        sizes = np.abs(residuals).max(axis=1, keepdims=True)
+        if not np.isfinite(sizes).all():
+            large = listing(np.array(names, object)[~np.isfinite(sizes[:, 0])])
+            raise DataError(f"The values of {large} are too large to add up. Rescale them.")
+        if sizes.all():
+            return whitening(residuals / sizes, names, label) / sizes
     if n > 4 * width:
         # The signs depend on the first rows alone, so the others can be any square root of their
         # cross-product.
