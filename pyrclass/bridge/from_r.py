@@ -24,6 +24,9 @@ def from_r(value: Any) -> RValue:
         kind, dtype = _NUMBERS[kind]
         # rpy2's memoryview has the wrong strides for a matrix, but its array interface is right.
         data = np.asarray(value).flatten("F") if len(value) else np.empty(0, dtype)
+        if kind == "double":
+            # R's NA is a signalling NaN, about which numpy would warn at every use.
+            data[np.isnan(data)] = np.nan
     elif kind == "STRSXP":
         kind, data = "character", [text if isinstance(text, str) else None for text in value]
     elif kind == "VECSXP":

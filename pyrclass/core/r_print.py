@@ -75,7 +75,7 @@ def text_matrix(
     top = [" " * lead + titles[1]] if titles else []
     for header, column in zip(headers, columns, strict=True):
         width = widest([header, *column])
-        if used + width + 1 > LINE_WIDTH and used > lead:
+        if used + width + 1 >= LINE_WIDTH and used > lead:
             lines += top + block
             block, used = labels, lead
         cells = (header, *column)
