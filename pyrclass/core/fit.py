@@ -74,6 +74,11 @@ class Fit(Result, Generic[R]):
         )
 
     @property
+    def can_predict(self) -> bool:
+        """Whether `predict` takes new data."""
+        return True
+
+    @property
     def has_probabilities(self) -> bool:
         """Whether `predict(type="prob")` works."""
         return bool(self.design.levels)

@@ -104,7 +104,7 @@ def compare_engines(
 def _observe(fit: Any, data: Any, rng: Rng) -> Iterator[tuple[str, Any]]:
     yield from _flattened("", fit.comparable())
     yield "stream after fitting", rng.random_seed
-    if isinstance(fit, Fit):
+    if isinstance(fit, Fit) and fit.can_predict:
         yield "predictions", fit.predict(data, seed=rng)
         if fit.has_probabilities:
             yield "probabilities", fit.predict(data, type="prob", seed=rng)
