@@ -1,0 +1,1 @@
+"""The R package tree: growing, pruning and cross-validating."""
