@@ -15,7 +15,7 @@ import pandas as pd
 from tests.support.plain_r import run_r
 
 # A call is repeated until this much time is spent, and its best run counts.
-BUDGET_SECONDS = 0.6
+BUDGET_SECONDS = 0.4
 
 
 class Measure(NamedTuple):
