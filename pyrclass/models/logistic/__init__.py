@@ -1,0 +1,1 @@
+"""Logistic regression, as `glm(family = binomial)` fits it."""

@@ -1,0 +1,265 @@
+"""`logistic` and its result."""
+
+from __future__ import annotations
+
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from pyrclass.bridge.script import Script
+from pyrclass.core.arguments import flag, one_of, positive, public, whole
+from pyrclass.core.design import Design
+from pyrclass.core.errors import ArgumentError, listing, warn
+from pyrclass.core.fit import Fit, call_text
+from pyrclass.core.frame import ModelFrame
+from pyrclass.core.r_print import Text
+from pyrclass.core.r_terms import call_from_r
+from pyrclass.core.r_value import RValue
+from pyrclass.core.rng import Seed
+from pyrclass.models.logistic import native, show
+from pyrclass.models.logistic.binomial import probability_and_slope, unit_deviances
+from pyrclass.models.logistic.from_r import design_from_r, record_from_r
+from pyrclass.models.logistic.problem import Problem, read_problem
+from pyrclass.models.logistic.record import LogisticRecord, term_names
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_SCRIPT = Script("logistic", "stats")
+# Log odds with a standard error above this have no finite estimate.
+_DIVERGING_ERROR = 100
+
+
+@public
+def logistic(
+    formula: str,
+    data: Any,
+    *,
+    weights: Any = None,
+    epsilon: float = 1e-8,
+    maxit: int = 25,
+    subset: Any = None,
+    na_action: str = "omit",
+    engine: str = "auto",
+    seed: Seed = None,
+) -> LogisticFit:
+    """Logistic regression. Mirrors `glm(formula, binomial, data, weights, epsilon =, maxit =)`.
+
+    It models the second of two classes, `cbind(successes, failures)`, or a proportion whose trials
+    are the `weights`. An offset goes in the formula, as `offset(x)`. Nothing is drawn from `seed`.
+    """
+    problem = read_problem(formula, data, weights, subset, na_action)
+    epsilon, maxit = positive("epsilon", epsilon), whole("maxit", maxit, 1, 10_000)
+    frame, engine = problem.frame, _SCRIPT.choose(engine)
+    if engine == "native":
+        handle, record = None, native.fit(problem, epsilon, maxit)
+    else:
+        handle, value = _SCRIPT.fit("fit_logistic", None, frame, epsilon, maxit)
+        record = record_from_r(value, problem.classes, frame.n_dropped)
+    _warn_of_trouble(record, frame.design)
+    options = {"weights": weights, "epsilon": epsilon, "maxit": maxit, "subset": subset}
+    call = call_text(logistic, frame.design, **options)
+    return LogisticFit(record, frame.design, call, engine, frame, handle)
+
+
+def _warn_of_trouble(record: LogisticRecord, design: Design) -> None:
+    if record.rank < len(record.coefficients):
+        names = np.array(term_names(design), object)[~record.estimated]
+        warn(
+            f"There is no coefficient for {listing(names)}: each is constant, or collinear with "
+            "earlier columns."
+        )
+    if not record.converged:
+        warn(f"The algorithm did not converge in {record.iterations} iterations.")
+    if record.separated:
+        warn(
+            "Fitted probabilities numerically 0 or 1 occurred. The predictors may separate the "
+            "classes, and then the coefficients and their standard errors mean little."
+        )
+
+
+class LogisticFit(Fit[LogisticRecord]):
+    """The fields have the names of R's `glm` object."""
+
+    model = "logistic"
+
+    @classmethod
+    def from_r(cls, value: RValue) -> Self:
+        design = design_from_r(value)
+        classes = np.arange(len(design.levels), dtype=np.int64)
+        record = record_from_r(value, classes, len(value.get("na.action")))
+        return cls(record, design, call_from_r(value.get("call")), "r")
+
+    @property
+    def tolerances(self) -> dict[str, float]:  # type: ignore[override]
+        """Under separation 1 - p keeps a few digits only, and their rounding steers the steps."""
+        if self.training is None:
+            return {}
+        diverges = native.link_errors(self.record, self.training).max() > _DIVERGING_ERROR
+        fields = ("coefficients", "covariance", "deviance", "aic", "probabilities")
+        return dict.fromkeys(fields, 1e-3) if diverges else {}
+
+    @property
+    def coefficients(self) -> pd.Series:
+        """NaN for an aliased column."""
+        names = term_names(self.design)
+        return pd.Series(self.record.coefficients, names, name="coefficients", copy=True)
+
+    @property
+    def coef_table(self) -> pd.DataFrame:
+        """R's `coef(summary(fit))`, which leaves out aliased columns."""
+        return show.coefficient_table(self.record, self.design)[self.record.estimated]
+
+    @property
+    def aliased(self) -> pd.Series:
+        return self.coefficients.isna().rename("aliased")
+
+    @property
+    def deviance(self) -> float:
+        return self.record.deviance
+
+    @property
+    def null_deviance(self) -> float:
+        return self.record.null_deviance
+
+    @property
+    def aic(self) -> float:
+        return self.record.aic
+
+    @property
+    def df_residual(self) -> int:
+        return self.record.df_residual
+
+    @property
+    def df_null(self) -> int:
+        return self.record.df_null
+
+    @property
+    def rank(self) -> int:
+        return self.record.rank
+
+    @property
+    def iter(self) -> int:
+        return self.record.iterations
+
+    @property
+    def converged(self) -> bool:
+        return self.record.converged
+
+    @property
+    def fitted_values(self) -> pd.Series:
+        return self.predict(type="response")
+
+    @property
+    def linear_predictors(self) -> pd.Series:
+        return self.predict(type="link")
+
+    def vcov(self) -> pd.DataFrame:
+        """Mirrors `vcov(fit)`."""
+        names, estimated = term_names(self.design), self.record.estimated
+        values = np.full((len(names), len(names)), np.nan)
+        values[np.ix_(estimated, estimated)] = self.record.covariance
+        return pd.DataFrame(values, names, names)
+
+    @public
+    def confint_default(self, level: float = 0.95) -> pd.DataFrame:
+        """Wald limits. Mirrors `confint.default(fit, level = )`; R's `confint` profiles instead."""
+        tail = (1 - positive("level", level, 1 - 1e-15)) / 2
+        reach = NormalDist().inv_cdf(tail) * self.record.standard_errors
+        limits = self.record.coefficients[:, None] + np.column_stack([reach, -reach])
+        headers = [f"{100 * share:.6g} %" for share in (tail, 1 - tail)]
+        return pd.DataFrame(limits, term_names(self.design), headers)
+
+    @public
+    def residuals(self, type: str = "deviance") -> pd.Series:
+        """Mirrors `residuals(fit, type)`: "deviance", "pearson", "working" or "response"."""
+        type = one_of("type", type, ("deviance", "pearson", "working", "response"))
+        problem = Problem(self._training("residuals()"), self.record.classes)
+        fitted, slope = probability_and_slope(self._link(problem.frame))
+        values = problem.y - fitted
+        if type == "deviance":
+            squares = np.maximum(problem.weights * unit_deviances(problem.y, fitted), 0)
+            values = np.copysign(np.sqrt(squares), values)
+        elif type == "pearson":
+            values *= np.sqrt(problem.weights / (fitted * (1 - fitted)))
+        elif type == "working":
+            values /= slope
+        return pd.Series(values, problem.frame.index, name="residuals")
+
+    @public
+    def predict(
+        self, data: Any = None, type: str | None = None, *, se_fit: bool = False, seed: Seed = None
+    ) -> Any:
+        """Mirrors `predict(fit, newdata, type, se.fit)`.
+
+        `type` is "class" (the second one if its probability is above 0.5), "prob", or R's "link"
+        or "response". For those two, `se_fit=True` gives a frame with `fit` and `se.fit`.
+        """
+        types = ("class", "prob") * bool(self.design.levels) + ("response", "link")
+        type = one_of("type", type or types[0], types)
+        if flag("se_fit", se_fit) and type in ("class", "prob"):
+            raise ArgumentError('se_fit needs type="link" or type="response".')
+        frame = self._rows(data)
+        frame.refuse_infinite("logistic")
+        link = self._link(frame)
+        probability, slope = probability_and_slope(link)
+        if type in ("class", "prob"):
+            return self._by_class(type, probability, frame.index)
+        values = link if type == "link" else probability
+        if not se_fit:
+            return self.design.numbers(values, frame.index)
+        errors = native.link_errors(self.record, frame) * (1 if type == "link" else slope)
+        return pd.DataFrame({"fit": values, "se.fit": errors}, frame.index)
+
+    def _link(self, frame: ModelFrame) -> np.ndarray:
+        if self.handle is None or not len(frame):
+            return native.link(self.record, frame)
+        return _SCRIPT.call("predict_logistic", None, self.handle, frame).floats()
+
+    def _by_class(self, type: str, probability: np.ndarray, index: pd.Index) -> Any:
+        (failure, success), missing = self.record.classes, np.isnan(probability)
+        if type == "class":
+            codes = np.where(missing, -1, np.where(probability > 0.5, success, failure))
+            return self.design.classes(codes, index)
+        shares = np.zeros((len(self.design.levels), len(index)))
+        shares[failure], shares[success] = 1 - probability, probability
+        shares[:, missing] = np.nan
+        return self.design.by_class(shares.T, index)
+
+    def __str__(self) -> str:
+        return show.fit_text(self.record, self.design, self.call)
+
+    def summary(self) -> Text:
+        """Mirrors `summary(fit)`."""
+        return Text(show.summary_text(self.record, self.design, self.call))
+
+    def tidy(self) -> pd.DataFrame:
+        """One row for each coefficient, under broom's names, with its odds ratio."""
+        table = show.coefficient_table(self.record, self.design)
+        table.columns = pd.Index(["estimate", "std.error", "statistic", "p.value"])
+        with np.errstate(over="ignore"):
+            table["odds.ratio"] = np.exp(self.record.coefficients)
+        return table.reset_index(names="term")
+
+    def glance(self) -> pd.DataFrame:
+        record = self.record
+        nobs, minus_twice = record.df_residual + record.rank, record.aic - 2 * record.rank
+        figures = {
+            "null.deviance": record.null_deviance,
+            "df.null": record.df_null,
+            "logLik": -minus_twice / 2,
+            "AIC": record.aic,
+            "BIC": minus_twice + np.log(nobs) * record.rank,
+            "deviance": record.deviance,
+            "df.residual": record.df_residual,
+        }
+        return self._glance(**figures).assign(nobs=nobs)
+
+    @public
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """The coefficients with their Wald intervals. The intercept is drawn only if alone."""
+        first = int(self.design.intercept and self.record.rank > 1)
+        estimates, limits = self.coefficients.iloc[first:], self.confint_default().iloc[first:]
+        return show.plot_coefficients(estimates, limits, ax)

@@ -1,0 +1,76 @@
+"""statsmodels' iteratively reweighted least squares, set up to take R's steps.
+
+Standard errors come from the weights that enter the last step, so they equal R's only if the
+start, the link's limits and the stopping rule all do.
+"""
+
+from __future__ import annotations
+
+import threading
+import warnings
+from typing import Any
+
+import numpy as np
+from statsmodels.genmod.families import Binomial, links
+from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.tools.sm_exceptions import ModelWarning
+
+from pyrclass.models.logistic.binomial import probability_and_slope, unit_deviances
+
+# The warning filters belong to the whole process.
+_filters_lock = threading.Lock()
+
+
+class _Logit(links.Logit):
+    """Keeps the slope at the latest link values, since mu (1 - mu) loses its digits near 1."""
+
+    slope: np.ndarray
+
+    def inverse(self, z: np.ndarray) -> np.ndarray:
+        probability, self.slope = probability_and_slope(z)
+        return probability
+
+    def deriv(self, p: np.ndarray) -> np.ndarray:
+        return 1 / self.slope
+
+
+class _Binomial(Binomial):
+    def __init__(self, start: np.ndarray) -> None:
+        super().__init__(_Logit())
+        self._start = np.log(start / (1 - start))
+
+    def starting_mu(self, y: np.ndarray) -> np.ndarray:
+        return self.link.inverse(self._start)
+
+    def predict(self, mu: np.ndarray) -> np.ndarray:
+        """statsmodels asks for the link only at the start."""
+        return self._start
+
+    def weights(self, mu: np.ndarray) -> np.ndarray:
+        return self.link.slope**2 / (mu * (1 - mu))
+
+    def deviance(self, endog: np.ndarray, mu: np.ndarray, var_weights: Any, *unused: Any) -> float:
+        return float((unit_deviances(endog, mu) * var_weights).sum())
+
+
+class _FullRankGLM(GLM):
+    def initialize(self) -> None:
+        """The rank is known, which spares a singular value decomposition."""
+        self.wnobs, rank = self.exog.shape
+        self.df_model, self.df_resid = rank - 1, self.wnobs - rank
+
+
+def reweighted_fit(
+    x: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    offset: np.ndarray | None,
+    start: np.ndarray,
+    epsilon: float,
+    maxit: int,
+) -> Any:
+    """statsmodels' result, from the probabilities `start`. The rows of `x` are its columns."""
+    with _filters_lock, warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore", ModelWarning)
+        model = _FullRankGLM(y, x.T, _Binomial(start), offset, var_weights=weights, hasconst=False)
+        return model.fit(maxiter=maxit, atol=0.1 * epsilon, rtol=epsilon, scale=1.0)

@@ -1,0 +1,88 @@
+"""Fitting and predicting without R."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pyrclass.core.errors import DataError
+from pyrclass.core.frame import ModelFrame
+from pyrclass.core.model_matrix import model_matrix
+from pyrclass.core.training_frame import stack
+from pyrclass.models.logistic import binomial
+from pyrclass.models.logistic.aliasing import independent_columns
+from pyrclass.models.logistic.problem import Problem
+from pyrclass.models.logistic.record import LogisticRecord
+
+NOTHING_TO_ESTIMATE = "Every column of the model is 0, so there is nothing to estimate."
+
+
+def full_matrix(frame: ModelFrame) -> np.ndarray:
+    """A new transposed model matrix, with the intercept."""
+    ones = [np.ones(len(frame))] * frame.design.intercept
+    return stack([*ones, model_matrix(frame)], len(frame))
+
+
+def fit(problem: Problem, epsilon: float, maxit: int) -> LogisticRecord:
+    from pyrclass.models.logistic.irls import reweighted_fit
+
+    frame, y, weights = problem.frame, problem.y, problem.weights
+    start = (problem.trials * y + 0.5) / (problem.trials + 1)
+    x = full_matrix(frame)
+    # statsmodels drops small singular values, so the columns get one size. Powers of 2 are exact.
+    scales = np.ldexp(1.0, -np.frexp(np.maximum(x.max(axis=1), -x.min(axis=1)))[1])
+    x *= scales[:, None]
+    weighted = x if (weights == 1).all() else x * np.sqrt(weights * start * (1 - start))
+    kept = independent_columns(weighted, min(1e-7, epsilon / 1000))
+    if not kept.any():
+        raise DataError(NOTHING_TO_ESTIMATE)
+    x, scales = (x, scales) if kept.all() else (x[kept], scales[kept])
+
+    result = reweighted_fit(x, y, weights, frame.offset, start, epsilon, maxit)
+    coefficients = np.full(len(kept), np.nan)
+    coefficients[kept] = result.params * scales
+    fitted, used = result.model.mu, int(np.count_nonzero(weights))
+    return LogisticRecord(
+        problem.classes,
+        coefficients,
+        result.normalized_cov_params * scales * scales[:, None],
+        result.fit_history["deviance"][-1],
+        _null_deviance(problem, fitted, epsilon, maxit),
+        2 * len(x) - 2 * binomial.log_likelihood(y, weights, problem.trials, fitted),
+        used - len(x),
+        used - frame.design.intercept,
+        result.fit_history["iteration"],
+        bool(result.converged),
+        binomial.reaches_limits(fitted),
+        frame.n_dropped,
+    )
+
+
+def _null_deviance(problem: Problem, fitted: np.ndarray, epsilon: float, maxit: int) -> float:
+    from pyrclass.models.logistic.irls import reweighted_fit
+
+    y, weights, offset = problem.y, problem.weights, problem.frame.offset
+    if not problem.frame.design.intercept:
+        null = binomial.probability_and_slope(np.zeros(1) if offset is None else offset)[0]
+    elif offset is None:
+        null = np.clip([weights @ y / weights.sum()], binomial.EPSILON, 1 - binomial.EPSILON)
+    else:
+        ones = np.ones((1, len(y)))
+        null = reweighted_fit(ones, y, weights, offset, fitted, epsilon, maxit).model.mu
+    return float(weights @ binomial.unit_deviances(y, null))
+
+
+def link(record: LogisticRecord, frame: ModelFrame) -> np.ndarray:
+    """The log odds, in which an aliased column plays no part."""
+    x, slopes = model_matrix(frame), record.coefficients[frame.design.intercept :]
+    used = ~np.isnan(slopes)
+    with np.errstate(over="ignore", invalid="ignore"):
+        values = slopes @ x if used.all() else slopes[used] @ x[used]
+        if frame.design.intercept:
+            values += record.coefficients[0]
+        return values if frame.offset is None else values + frame.offset
+
+
+def link_errors(record: LogisticRecord, frame: ModelFrame) -> np.ndarray:
+    x = full_matrix(frame)[record.estimated]
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.sqrt(np.einsum("ij,ij->j", record.covariance @ x, x))
