@@ -1,0 +1,1 @@
+"""What nnet and multinom share: the network, its optimiser and its predictions."""
