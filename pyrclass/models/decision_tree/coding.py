@@ -1,0 +1,55 @@
+"""The predictors as the kernels read them: numbers, and level numbers from 1."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pyrclass.core.design import Design, Variable
+from pyrclass.core.frame import ModelFrame
+from pyrclass.models.decision_tree.settings import TreeSettings
+
+
+def level_names(variable: Variable) -> tuple[str, ...]:
+    return ("FALSE", "TRUE") if variable.kind == "logical" else variable.levels
+
+
+def is_nominal(variable: Variable, settings: TreeSettings) -> bool:
+    if variable.kind == "ordered":
+        return settings.ordinal == "nominal"
+    return variable.kind != "numeric"
+
+
+def nominal_levels(design: Design, settings: TreeSettings) -> np.ndarray:
+    """The number of levels of each predictor, or 0 if it is split at a threshold."""
+    counts = [len(level_names(v)) if is_nominal(v, settings) else 0 for v in design.variables]
+    return np.array(counts, np.int64)
+
+
+def coded_columns(frame: ModelFrame, fill: np.ndarray | None = None) -> np.ndarray:
+    """A read-only block, with `fill` in the place of each predictor's missing values."""
+    columns = frame.columns
+    logical = np.array([variable.kind == "logical" for variable in frame.design.variables])
+    if logical.any():
+        columns = columns + logical[:, None]
+    if fill is not None and not frame.is_finite:
+        columns = np.where(np.isnan(columns), fill[:, None], columns)
+    return read_only(columns)
+
+
+def read_only(values: np.ndarray) -> np.ndarray:
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
+def typical_values(frame: ModelFrame) -> np.ndarray:
+    """The median of each number, and the commonest level of each other predictor."""
+    typical = np.full(len(frame.columns), np.nan)
+    for position, values in enumerate(coded_columns(frame)):
+        known = values[~np.isnan(values)]
+        if len(known) and frame.design.variables[position].kind == "numeric":
+            # Halving first keeps the mean of the middle two finite.
+            typical[position] = 2 * np.median(known / 2)
+        elif len(known):
+            typical[position] = np.bincount(known.astype(np.int64)).argmax()
+    return typical

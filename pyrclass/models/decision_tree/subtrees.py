@@ -1,0 +1,86 @@
+"""What all ways of pruning share: sending rows down a tree, and cutting branches off."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pyrclass.core.jit import buffer
+from pyrclass.core.threads import blocks, thread_map
+from pyrclass.models.decision_tree.record import TreeNodes, stretches
+from pyrclass.models.decision_tree.routing import (
+    add_upwards,
+    average_leaves,
+    count_arrivals,
+    mark_below,
+)
+
+_BLOCK = 8192
+
+
+def averaged(nodes: TreeNodes, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each row, the `values` of its leaf, or their mean if it reaches several."""
+    out = np.zeros((columns.shape[1], values.shape[1]))
+    tree, values = nodes.tree, buffer(values)
+
+    def fill(block: slice) -> None:
+        average_leaves(tree, columns, block.start, values, *_scratch(nodes), out[block])
+
+    thread_map(fill, blocks(len(out), _BLOCK), 10 * len(out))
+    return out
+
+
+def _scratch(nodes: TreeNodes) -> tuple[np.ndarray, np.ndarray]:
+    return np.empty(len(nodes), np.int64), np.empty(len(nodes))
+
+
+def arrivals(
+    nodes: TreeNodes, columns: np.ndarray, classes: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
+    """The `rows` that pass through each node, by class."""
+    counts, scratch = np.zeros(nodes.counts.shape), _scratch(nodes)
+    for block in blocks(len(rows), _BLOCK):
+        count_arrivals(nodes.tree, columns, rows[block], classes, *scratch, counts)
+    add_upwards(nodes.parents, counts)
+    return counts
+
+
+def leaf_sums(nodes: TreeNodes, values: np.ndarray) -> np.ndarray:
+    """For each node, the sum of `values` over the leaves below it."""
+    sums = np.where(nodes.branches > 0, 0.0, values)[:, None].copy()
+    add_upwards(nodes.parents, sums)
+    return sums[:, 0]
+
+
+def below(nodes: TreeNodes, node: int, branches: np.ndarray) -> np.ndarray:
+    """Which nodes can be reached from `node`, when each has so many `branches`."""
+    marked = np.arange(len(nodes)) == node
+    mark_below(nodes.first_child.copy(), buffer(branches, np.int64), marked)
+    return marked
+
+
+def snipped(nodes: TreeNodes, ends: np.ndarray) -> TreeNodes:
+    """The tree with the nodes `ends` as leaves, and without all that is then out of reach."""
+    branches = np.where(ends, 0, nodes.branches)
+    kept = below(nodes, 0, branches)
+    inner, number = branches[kept] > 0, np.cumsum(kept) - 1
+    per_node = nodes.tests[kept] * inner
+    tests = stretches(nodes.first_test[kept], per_node)
+    outcomes = np.diff(nodes.first_route, append=len(nodes.routes))[tests]
+    variable, predictors = nodes.variable[tests], nodes.coefficients.shape[1]
+    combined = variable >= predictors
+    coefficients = nodes.coefficients[variable[combined] - predictors]
+    variable[combined] = predictors + np.arange(len(coefficients))
+    return TreeNodes(
+        first_child=number[nodes.first_child[kept]] * inner,
+        branches=branches[kept],
+        first_test=(per_node.cumsum() - per_node) * inner,
+        tests=per_node,
+        fallback=nodes.fallback[kept] * inner,
+        counts=nodes.counts[kept],
+        variable=variable,
+        cut=nodes.cut[tests],
+        agreement=nodes.agreement[tests],
+        first_route=outcomes.cumsum() - outcomes,
+        routes=nodes.routes[stretches(nodes.first_route[tests], outcomes)],
+        coefficients=coefficients,
+    )
