@@ -14,9 +14,7 @@ from pyrclass.core.frame import ModelFrame
 from pyrclass.core.memory import require_memory
 from pyrclass.core.training_frame import model_frame
 from pyrclass.models.logistic.record import term_names
-
-# Beyond these sizes a coefficient's variance does not fit in a double.
-_SMALLEST, _LARGEST = 1e-100, 1e100
+from pyrclass.scales.limits import refuse_out_of_scale
 
 
 @dataclass(frozen=True)
@@ -99,16 +97,8 @@ def _check_predictors(frame: ModelFrame) -> None:
         raise FormulaError(f"The formula {frame.design.formula[:60]!r} leaves nothing to estimate.")
     if frame.offset is not None and not np.isfinite(frame.offset).all():
         raise DataError("The offset has infinite values. Drop those rows.")
-    frame.refuse_infinite("logistic")
-    if _is_out_of_scale(frame.columns).any():
-        problem = f"logistic needs columns of sizes from {_SMALLEST} to {_LARGEST}"
-        frame.refuse(_is_out_of_scale, f"{problem}, not others", "Rescale them.")
+    refuse_out_of_scale(frame, "logistic")
     require_memory(8 * 8 * width * len(frame), "The fit", "Use fewer rows or terms.")
-
-
-def _is_out_of_scale(values: np.ndarray) -> np.ndarray:
-    size = np.maximum(values.max(axis=-1), -values.min(axis=-1))
-    return (size > _LARGEST) | ((size < _SMALLEST) & (size > 0))
 
 
 def _holds_counts(frame: ModelFrame) -> bool:
