@@ -1,0 +1,105 @@
+"""From votes to classes. R holds a running contest for every row, after every tree."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pyrclass.core.jit import buffer, kernel
+from pyrclass.core.rng_kernels import skip_draws
+from pyrclass.models.random_forest.growing.contest import contest
+
+_TIED = -1
+
+
+@kernel(inline=True)
+def _score(votes: np.ndarray, cutoff: np.ndarray, scores: np.ndarray) -> None:
+    """An empty `cutoff` stands for equal ones, under which the votes are in the same order."""
+    total = 0
+    for k in range(len(votes)):
+        scores[k] = votes[k]
+        total += np.int64(votes[k])
+    for k in range(len(cutoff)):
+        scores[k] = scores[k] / total / cutoff[k]
+
+
+@kernel(inline=True)
+def _forecast(scores: np.ndarray) -> tuple[int, int]:
+    """The winner and the number of draws, which are fixed unless the highest score is tied."""
+    best, winner, draws, tied = 0.0, 0, 0, False
+    for k in range(len(scores)):
+        wins, ties = scores[k] > best, scores[k] == best
+        draws += wins | ties
+        tied = (tied | ties) & (not wins)
+        winner = k if wins else winner
+        best = scores[k] if wins else best
+    return winner, _TIED if tied else draws
+
+
+@kernel(inline=True)
+def _hold(
+    votes: np.ndarray, cutoff: np.ndarray, winners: np.ndarray, draws: np.ndarray,
+    scores: np.ndarray, state: np.ndarray,
+) -> None:  # fmt: skip
+    pending = 0
+    for row in range(len(votes)):
+        if draws[row] == _TIED:
+            skip_draws(state, pending)
+            _score(votes[row], cutoff, scores)
+            pending, winners[row] = 0, contest(scores, 0.0, len(scores) == 0, state)[1]
+        else:
+            pending += np.int64(draws[row])
+    skip_draws(state, pending)
+
+
+@kernel
+def vote(
+    rows: np.ndarray, leaves: np.ndarray, labels: np.ndarray, truth: np.ndarray, votes: np.ndarray,
+    cutoff: np.ndarray, winners: np.ndarray, draws: np.ndarray, scores: np.ndarray,
+    state: np.ndarray, errors: np.ndarray,
+) -> None:  # fmt: skip
+    """Add a tree's votes for `rows`, and hold the election of every row that has any.
+
+    `errors` gets the share of those rows that are wrong, overall and in each class of `truth`.
+    """
+    for i in range(len(rows)):
+        row = rows[i]
+        votes[row, np.uint32(labels[leaves[i]])] += 1
+        _score(votes[row], cutoff, scores)
+        winners[row], draws[row] = _forecast(scores)
+    _hold(votes, cutoff, winners, draws, scores, state)
+    for k in range(len(scores)):
+        scores[k] = errors[k + 1] = 0.0
+    for row in range(len(truth)):
+        if winners[row] >= 0:
+            scores[truth[row]] += 1
+            if winners[row] != truth[row]:
+                errors[truth[row] + 1] += 1
+    wrong = counted = np.float64(0)
+    for k in range(len(scores)):
+        wrong, counted = wrong + errors[k + 1], counted + scores[k]
+        errors[k + 1] /= scores[k]
+    errors[0] = wrong / counted
+
+
+@kernel
+def _elect_all(
+    votes: np.ndarray, cutoff: np.ndarray, winners: np.ndarray, draws: np.ndarray,
+    scores: np.ndarray, state: np.ndarray,
+) -> None:  # fmt: skip
+    for row in range(len(votes)):
+        _score(votes[row], cutoff, scores)
+        winners[row], draws[row] = _forecast(scores)
+    _hold(votes, cutoff, winners, draws, scores, state)
+
+
+def unequal(cutoff: np.ndarray) -> np.ndarray:
+    """`cutoff` in the form that the kernels take."""
+    return np.empty(0) if (cutoff == cutoff[0]).all() else cutoff.copy()
+
+
+def elect(votes: np.ndarray, cutoff: np.ndarray, state: np.ndarray) -> np.ndarray:
+    """The class of each row of `votes`."""
+    winners, draws = np.empty((2, len(votes)), np.int32)
+    scores = np.empty(len(cutoff))
+    _elect_all(buffer(votes, np.int32), unequal(cutoff), winners, draws, scores, state)
+    return winners

@@ -1,0 +1,1 @@
+"""Growing one tree. Both modes, with and without R's stream, run these kernels."""

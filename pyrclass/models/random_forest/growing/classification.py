@@ -1,0 +1,204 @@
+"""Growing a classification tree."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pyrclass.core.jit import kernel
+from pyrclass.core.rng_kernels import skip_draws
+from pyrclass.models.random_forest.growing.class_order import arrange, plain_class_gaps
+from pyrclass.models.random_forest.growing.columns import Columns
+from pyrclass.models.random_forest.growing.contest import ROUNDOFF, contest, highest, rehearse
+from pyrclass.models.random_forest.growing.gaps import class_gaps, mean_gaps
+from pyrclass.models.random_forest.growing.nodes import (
+    add_children,
+    divide_rows,
+    list_sampled,
+    midpoint,
+    pick_candidate,
+    plant,
+    return_candidates,
+)
+from pyrclass.models.random_forest.growing.subsets import best_subset
+from pyrclass.models.random_forest.growing.workspace import (
+    CLASS_WEIGHT,
+    QUICK_TOTAL,
+    ROOT,
+    SLOT,
+    TOTAL,
+    Classes,
+    Nodes,
+    Rules,
+    Sample,
+    Scan,
+)
+
+# Below every score, since a split without gain is accepted.
+_NO_SCORE = -1e25
+_UNLABELLED = -1.0
+
+
+@kernel
+def weigh_classes(sample: Sample, sums: np.ndarray) -> int:
+    """Count and weigh the drawn rows. Gives the number of classes among them."""
+    for row in range(len(sample.counts)):
+        sample.counts[row], sample.weight[row] = 0, 0.0
+    for k in range(sums.shape[1]):
+        sums[ROOT, k] = 0.0
+    for row in sample.drawn:
+        label = np.uint32(sample.y[row])
+        sample.counts[row] += 1
+        sample.weight[row] += sums[CLASS_WEIGHT, label]
+        sums[ROOT, label] += sums[CLASS_WEIGHT, label]
+    found = 0
+    for k in range(sums.shape[1]):
+        found += sums[ROOT, k] > 0
+    return found
+
+
+@kernel(inline=True)
+def _survey_two(sample: Sample, scan: Scan, totals: np.ndarray, rows: np.ndarray) -> int:
+    first = second = 0.0
+    for i in range(len(rows)):
+        weight = sample.weight[rows[i]]
+        value = weight * sample.y[rows[i]]
+        scan.weight[i], scan.value[i] = weight, value
+        first += weight - value
+        second += value
+    totals[0], totals[1] = first, second
+    return 2 if first > 0 and second > 0 else 1
+
+
+@kernel(inline=True)
+def _survey_many(sample: Sample, scan: Scan, classes: Classes, rows: np.ndarray) -> int:
+    """Number the classes that are present, so that no scan spends time on the others."""
+    slots, totals, width = classes.sums[SLOT], classes.sums[QUICK_TOTAL], 0
+    for i in range(len(rows)):
+        label = np.uint32(sample.y[rows[i]])
+        if slots[label] == 0:
+            classes.present[width], totals[width] = label, 0.0
+            width += 1
+            slots[label] = width
+        scan.weight[i], scan.value[i] = sample.weight[rows[i]], slots[label] - 1
+        totals[np.uint32(scan.value[i])] += scan.weight[i]
+    for slot in range(width):
+        slots[classes.present[slot]] = 0.0
+    return width
+
+
+@kernel(inline=True)
+def _error_bound(rules: Rules, size: int, weight: float) -> tuple[float, float]:
+    """How far a quick score can be from R's, in the form that `rehearse` takes.
+
+    Whole weights have exact sums. Otherwise the squared totals of a side, which both R and the
+    quick scan find by subtraction, drift by under 16 roundings of weight^2 for each row.
+    """
+    drift = 0.0 if rules.whole_weights else 16 * (size + 8) * ROUNDOFF * weight * weight * weight
+    return 64 * ROUNDOFF * weight, drift
+
+
+@kernel(inline=True)
+def _search(
+    columns: Columns, sample: Sample, nodes: Nodes, scan: Scan, classes: Classes, rules: Rules,
+    node: int, rows: np.ndarray, totals: np.ndarray, state: np.ndarray,
+) -> tuple[int, int, int, float]:  # fmt: skip
+    """The predictor or -1, the ranks on both sides of its cut (or its subset), and the gain."""
+    weight = squares = 0.0
+    for total in totals:
+        weight, squares = weight + total, squares + total * total
+    base, bound = squares / weight, _error_bound(rules, len(rows), weight)
+    best, error, variable, below, above = _NO_SCORE, 0.0, -1, 0, 0
+    turn, arranged, sums = 0, False, classes.sums
+    while turn < rules.mtry or (variable < 0 and turn < len(nodes.pool) and not rules.exact):
+        j = pick_candidate(nodes.pool, nodes.picks, turn, state)
+        turn += 1
+        ranks, levels = columns.ranks[j], columns.levels[j]
+        if not levels and not rules.plain:
+            if sums.shape[1] == 2:
+                gaps = mean_gaps(scan, ranks, rows, totals[1] / weight, 2 * weight)
+            else:
+                gaps = class_gaps(scan, ranks, rows, totals, weight, squares)
+            offset = base if sums.shape[1] == 2 else 0.0
+            score, off, gap, draws, sure = rehearse(scan, gaps, weight, offset, bound, best, error)
+            if sure or not rules.exact:
+                skip_draws(state, draws if rules.exact else 0)
+                if gap >= 0:
+                    best, error, variable = score, off if rules.exact else 0.0, j
+                    below, above = scan.marks[gap + 1], scan.marks[gap]
+                continue
+        if not arranged:
+            order, arranged = nodes.sorted_by[node], True
+            arrange(columns.places, sample, scan, sums, rows, order, node == 0, nodes.spare)
+        score, subset = best, 0
+        if levels:
+            in_order = nodes.spare[: len(rows)]
+            score, subset = best_subset(sample, scan, classes, in_order, ranks, levels, state)
+        if error > 0 and abs(score - best) <= error:
+            leader, places = columns.ranks[variable], columns.places[variable]
+            gaps = plain_class_gaps(leader, places, sample, scan, sums, rows)
+            best, error = highest(scan.scores, gaps), 0.0
+        if not levels:
+            gaps = plain_class_gaps(ranks, columns.places[j], sample, scan, sums, rows)
+            best, gap = contest(scan.scores[:gaps], best, rules.exact, state)
+            if gap >= 0:
+                variable, below, above = j, scan.marks[gap], scan.marks[gap + 1]
+        elif score > best:
+            best, error, variable, below = score, 0.0, j, subset
+    return_candidates(nodes.pool, nodes.picks, turn)
+    return variable, below, above, max(best - base, 0.0)
+
+
+@kernel(inline=True)
+def _label_leaves(
+    columns: Columns, sample: Sample, nodes: Nodes, scan: Scan, sums: np.ndarray, exact: bool,
+    count: int, state: np.ndarray,
+) -> None:  # fmt: skip
+    for node in range(count):
+        if nodes.left[node]:
+            continue
+        if nodes.point[node] == _UNLABELLED:
+            rows, order = nodes.rows[nodes.bounds[node, 0] : nodes.bounds[node, 1]], nodes.sorted_by
+            arrange(columns.places, sample, scan, sums, rows, order[node], node == 0, nodes.spare)
+            nodes.point[node] = contest(sums[TOTAL], 0.0, exact, state)[1]
+        elif exact:
+            # Each class before that of a pure leaf ties with the starting score of 0.
+            skip_draws(state, int(nodes.point[node]) + 1)
+
+
+@kernel
+def grow_classification(
+    columns: Columns, sample: Sample, nodes: Nodes, scan: Scan, classes: Classes, rules: Rules,
+    state: np.ndarray, stop: np.ndarray,
+) -> int:  # fmt: skip
+    """Grow a tree on a weighed sample, breadth first, and give its number of nodes."""
+    plant(nodes, list_sampled(sample.counts, nodes.rows))
+    totals, node, count = classes.sums[QUICK_TOTAL], 0, 1
+    while node < count:
+        rows = nodes.rows[nodes.bounds[node, 0] : nodes.bounds[node, 1]]
+        if len(totals) == 2:
+            width, mixed = 2, _survey_two(sample, scan, totals, rows) > 1
+        else:
+            width = _survey_many(sample, scan, classes, rows)
+            mixed = width > 1
+        nodes.variable[node], nodes.left[node] = -1, 0
+        nodes.point[node] = _UNLABELLED if mixed else sample.y[rows[0]]
+        wanted = node == 0 or (mixed and len(rows) > rules.nodesize)
+        if wanted and count < rules.most_nodes and not stop[0]:
+            j, below, above, gain = _search(
+                columns, sample, nodes, scan, classes, rules, node, rows, totals[:width], state
+            )
+            if j >= 0:
+                is_subset, values = columns.levels[j] > 0, columns.distinct[columns.starts[j] :]
+                size = divide_rows(rows, nodes.spare, columns.ranks[j], below, is_subset)
+                add_children(nodes, node, count, size)
+                keeps_order = is_subset or rules.whole_weights or not rules.exact
+                order = nodes.sorted_by[node] if keeps_order else j
+                nodes.sorted_by[count] = nodes.sorted_by[count + 1] = order
+                nodes.variable[node], nodes.point[node] = j, below
+                if not is_subset:
+                    nodes.point[node] = midpoint(values[below], values[above], rules.exact)
+                nodes.impurity[j] += gain
+                count += 2
+        node += 1
+    _label_leaves(columns, sample, nodes, scan, classes.sums, rules.exact, count, state)
+    return count

@@ -1,0 +1,145 @@
+"""The part of the result that predicts."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyrclass.core.arguments import flag, one_of, public
+from pyrclass.core.errors import ArgumentError
+from pyrclass.core.fit import Fit
+from pyrclass.core.frame import ModelFrame
+from pyrclass.core.jit import uncompiled_if_small
+from pyrclass.core.memory import require_memory
+from pyrclass.core.rng import Seed, stream
+from pyrclass.models.random_forest.elections import elect
+from pyrclass.models.random_forest.fields import shares, tree_numbers
+from pyrclass.models.random_forest.in_r import ForestInR
+from pyrclass.models.random_forest.prediction import NativeForest
+from pyrclass.models.random_forest.problem import read_cutoff
+from pyrclass.models.random_forest.proximity import require_room
+from pyrclass.models.random_forest.record import ForestRecord, ForestTrees, level_counts
+
+_BY_TREE = ("all", "nodes", "proximity")
+
+
+def _spread(values: np.ndarray, complete: np.ndarray, missing: float) -> np.ndarray:
+    """The results of the complete rows, in their places among all rows."""
+    if len(values) == len(complete):
+        return values
+    spread = np.full((len(complete), *values.shape[1:]), missing)
+    spread[complete] = values
+    return spread
+
+
+class PredictingForest(Fit[ForestRecord]):
+    @property
+    def can_predict(self) -> bool:
+        return self.record.trees is not None and self.design.response is not None
+
+    @property
+    def _trees(self) -> ForestTrees:
+        if self.record.trees is None:
+            raise ArgumentError("This needs the trees. Refit with keep_forest=True.")
+        return self.record.trees
+
+    @functools.cached_property
+    def _native(self) -> NativeForest:
+        return NativeForest(self._trees, level_counts(self.design))
+
+    def _forest(self, frame: ModelFrame) -> NativeForest | ForestInR:
+        in_r = self.handle is not None and len(frame) and self.can_predict
+        return ForestInR(self.handle) if in_r else self._native
+
+    def _require_response(self) -> None:
+        if self.design.response is None:
+            raise ArgumentError("A forest without a response cannot predict. Use its proximity.")
+
+    def _new_rows(self, data: Any) -> ModelFrame:
+        self._require_response()
+        frame = self._rows(data)
+        frame.refuse_infinite("random_forest")
+        return frame
+
+    @public
+    def predict(
+        self,
+        data: Any = None,
+        type: str | None = None,
+        *,
+        norm_votes: bool = True,
+        cutoff: Any = None,
+        seed: Seed = None,
+    ) -> Any:
+        """Mirrors `predict(fit, newdata, type, norm.votes, cutoff)`.
+
+        `type` is "response" (or "class"), "prob" or "vote". Without `data` these are out of bag.
+        "all" gives each tree's prediction (`predict.all`), "nodes" its leaf, and "proximity" the
+        share of trees in which two rows meet. As in R, ties are broken by draws that leave the
+        stream where it was.
+        """
+        kinds = ("response", "class", "prob", "vote") if self.design.levels else ("response",)
+        self._require_response()
+        type = one_of("type", type or "response", kinds + _BY_TREE)
+        counts = not flag("norm_votes", norm_votes) and type == "vote"
+        if cutoff is not None and (data is None or not self.design.levels):
+            raise ArgumentError("cutoff applies only to a classification of new data.")
+        if data is None and type not in _BY_TREE:
+            return self._out_of_bag(type, counts)
+        frame = self._new_rows(data)
+        index, complete = frame.index, frame.complete()
+        if not frame.is_finite:
+            frame = frame.take(np.flatnonzero(complete))
+        if type in _BY_TREE:
+            return self._by_tree(type, frame, complete, index, seed)
+        if not self.design.levels:
+            return self.design.numbers(_spread(self._means(frame), complete, np.nan), index)
+        votes, winners = self._elect(frame, cutoff, seed)
+        if type in ("response", "class"):
+            return self.design.classes(_spread(winners, complete, -1), index)
+        values = votes if counts else votes / self.record.ntree
+        return self.design.by_class(_spread(values, complete, np.nan), index)
+
+    def _out_of_bag(self, type: str, counts: bool) -> Any:
+        oob = self.record.oob
+        assert oob.predicted is not None
+        if oob.votes is None:
+            return self.design.numbers(oob.predicted, oob.index)
+        if type in ("response", "class"):
+            return self.design.classes(oob.predicted.copy(), oob.index)
+        return self.design.by_class(oob.votes if counts else shares(oob.votes), oob.index)
+
+    def _means(self, frame: ModelFrame) -> np.ndarray:
+        means, coefs = self._forest(frame).means(frame), self.record.coefs
+        return means if coefs is None else coefs[0] + coefs[1] * means
+
+    def _elect(self, frame: ModelFrame, cutoff: Any, seed: Seed) -> tuple[np.ndarray, np.ndarray]:
+        """R never saves the state that these draws leave, so both engines take them here."""
+        cutoff = self.record.cutoff if cutoff is None else read_cutoff(cutoff, self.design.levels)
+        votes = self._forest(frame).votes(frame)
+        with stream(seed) as rng, uncompiled_if_small("random_forest.elect", 5 * votes.size):
+            return votes, elect(votes, cutoff, rng.unsaved().state)
+
+    def _by_tree(
+        self, type: str, frame: ModelFrame, complete: np.ndarray, index: pd.Index, seed: Seed
+    ) -> pd.DataFrame:
+        trees, ntree = self._trees, self.record.ntree
+        if type == "proximity":
+            require_room(len(index), len(index), 2)
+        require_memory(20.0 * len(index) * ntree, "A result for every tree", "Predict fewer rows.")
+        if self.design.levels:
+            self._elect(frame, None, seed)
+        if type == "proximity":
+            shared = _spread(self._forest(frame).proximity(frame), complete, np.nan)
+            return pd.DataFrame(_spread(shared.T, complete, np.nan), index, index, copy=False)
+        leaves = self._forest(frame).leaves(frame)
+        values = leaves + 1 if type == "nodes" else trees.point[leaves + trees.starts[:-1]]
+        if type == "nodes" or not self.design.levels:
+            return pd.DataFrame(_spread(values, complete, np.nan), index, tree_numbers(ntree))
+        assert self.design.response is not None
+        codes = _spread(values.astype(np.int32), complete, -1)
+        table = pd.DataFrame(dict(enumerate(map(self.design.response.categorical, codes.T))), index)
+        return table.set_axis(tree_numbers(ntree), axis=1)

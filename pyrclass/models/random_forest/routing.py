@@ -1,0 +1,95 @@
+"""Sending rows down trees.
+
+All rows take one step at a time, and those that reach a leaf drop out. The steps of different
+rows do not wait for one another, and no branch depends on the way a row goes.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyrclass.core.jit import kernel
+
+
+class Tree(NamedTuple):
+    """`Nodes` explains the arrays. `is_factor` has an entry for each predictor, or none at all."""
+
+    variable: np.ndarray
+    left: np.ndarray
+    point: np.ndarray
+    is_factor: np.ndarray
+
+
+def factor_flags(levels: np.ndarray) -> np.ndarray:
+    return levels > 0 if levels.any() else np.empty(0, bool)
+
+
+def read_only(values: np.ndarray) -> np.ndarray:
+    """A view that kernels see as they see the arrays of a record."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
+@kernel(inline=True)
+def child(tree: Tree, node: int, j: int, value: float) -> int:
+    point, left = tree.point[node], np.int64(tree.left[node])
+    if len(tree.is_factor) and tree.is_factor[j]:
+        return int(left + 1 - (np.int64(point) >> (np.int64(value) - 1) & 1))
+    return int(left + (value > point))
+
+
+@kernel
+def descend(
+    tree: Tree, x: np.ndarray, rows: np.ndarray, leaves: np.ndarray, active: np.ndarray
+) -> None:
+    """Fill `leaves` with the leaf of each of `rows`. `active` is scratch of the same length."""
+    for i in range(len(rows)):
+        leaves[i], active[i] = 0, i
+    count = len(rows) if tree.left[0] else 0
+    while count:
+        moving, count = count, 0
+        for place in range(moving):
+            i = active[place]
+            j = np.uint32(tree.variable[leaves[i]])
+            node = np.uint32(child(tree, leaves[i], j, x[j, rows[i]]))
+            leaves[i], active[np.uint64(count)] = node, i
+            count += tree.left[node] != 0
+
+
+@kernel
+def descend_outside(
+    tree: Tree, x: np.ndarray, counts: np.ndarray, rows: np.ndarray, leaves: np.ndarray,
+    active: np.ndarray,
+) -> int:  # fmt: skip
+    """List the rows that are out of bag, with their leaves, and count them."""
+    size = 0
+    for row in range(len(counts)):
+        rows[size] = row
+        size += counts[row] == 0
+    descend(tree, x, rows[:size], leaves, active)
+    return size
+
+
+@kernel
+def descend_forest(
+    forest: Tree, starts: np.ndarray, x: np.ndarray, scratch: np.ndarray, sums: np.ndarray,
+    votes: np.ndarray, leaves: np.ndarray, stop: np.ndarray,
+) -> None:  # fmt: skip
+    """Add each tree's results for the rows `scratch[0]` to whichever outputs have any rows."""
+    rows, found, active = scratch[0], scratch[1], scratch[2]
+    for number in range(len(starts) - 1):
+        if stop[0]:
+            return
+        start, end = starts[number], starts[number + 1]
+        point = forest.point[start:end]
+        tree = Tree(forest.variable[start:end], forest.left[start:end], point, forest.is_factor)
+        descend(tree, x, rows, found, active)
+        for i in range(len(sums)):
+            sums[i] += point[found[i]]
+        for i in range(len(votes)):
+            votes[i, np.uint32(point[found[i]])] += 1
+        for i in range(len(leaves)):
+            leaves[i, number] = found[i]
