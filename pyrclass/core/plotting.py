@@ -44,7 +44,7 @@ def tint(colour: Any, strength: float) -> tuple[float, ...]:
 
 def scatter_classes(ax: Axes, x: Any, y: Any, codes: Any, levels: Any, **style: Any) -> None:
     """Points with a colour and a marker for each class, and their legend."""
-    style = {"s": 22, "edgecolors": "white", "linewidths": 0.4} | style
+    style = {"s": 34, "edgecolors": "white", "linewidths": 0.4} | style
     for code, (level, colour) in enumerate(zip(levels, class_colours(len(levels)), strict=True)):
         rows, marker = codes == code, MARKERS[code % len(MARKERS)]
         ax.scatter(x[rows], y[rows], color=colour, marker=marker, label=plain(level), **style)

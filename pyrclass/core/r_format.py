@@ -73,3 +73,16 @@ def r_round(values: Iterable[float], digits: int = 0) -> np.ndarray:
         below, above = size - down, up - size
         nearer = np.where((below < above) | ((below == above) & (steps % 2 == 0)), down, up)
         return np.where(size * scale < 1e15, np.copysign(nearer, x), x)
+
+
+def format_p_values(values: Iterable[float], digits: int) -> list[str]:
+    """R's `format.pval`: fixed and scientific values apart, and a bound for the tiniest."""
+    p, epsilon = np.fromiter(values, np.float64), np.finfo(float).eps
+    texts = np.full(len(p), "NA", object)
+    for part in (p >= 1e-4, (p < 1e-4) & (p >= epsilon)):
+        texts[part] = format_numbers(p[part], digits)
+    width = max(map(len, texts[p >= epsilon]), default=0)
+    digits = max(1, width - 7 if 0 < width < digits + 4 else digits - 2)
+    space = "" if digits == 1 and width <= 6 else " "
+    texts[p < epsilon] = f"<{space}{format_number(epsilon, digits)}"
+    return texts.tolist()

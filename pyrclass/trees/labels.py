@@ -26,7 +26,12 @@ class Labels(NamedTuple):
 
 
 def _wrapped(text: str) -> str:
-    return "\n".join(textwrap.wrap(text, _LINE_LENGTH, max_lines=_MOST_LINES, placeholder=" …"))
+    limits: dict[str, Any] = {
+        "max_lines": _MOST_LINES,
+        "placeholder": " …",
+        "break_on_hyphens": False,
+    }
+    return textwrap.TextWrapper(_LINE_LENGTH, **limits).fill(text)
 
 
 def _answer(outline: Outline, node: int, digits: int) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from pyrclass.core.errors import ArgumentError, listing
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.new_frame import new_frame
-from pyrclass.core.plotting import axes, plain, scatter_classes
+from pyrclass.core.plotting import axes, plain, scatter_classes, tint
 from pyrclass.trees.labels import node_colours
 from pyrclass.trees.outline import Among, Condition, Interval, Linear, Outline
 from pyrclass.trees.wording import number_text
@@ -90,7 +90,7 @@ def _draw_leaves(ax: Axes, outline: Outline, shown: list[int]) -> None:
         area = _area(outline.path(leaf), shown, whole)
         if not len(area):
             continue
-        ax.fill(*area.T, facecolor=colours[leaf], edgecolor="0.2", linewidth=0.8, zorder=0)
+        ax.fill(*area.T, facecolor=tint(colours[leaf], 0.6), edgecolor="0.2", lw=0.8, zorder=0)
         large = (np.ptp(area, axis=0) > _SMALLEST_LABELLED * np.ptp(whole, axis=0)).all()
         if large and outline.shares is None:
             text = number_text(outline.values[leaf], 3)

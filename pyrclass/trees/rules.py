@@ -35,6 +35,7 @@ def leaf_rules(outline: Outline, digits: int) -> pd.DataFrame:
     text = functools.cache(lambda condition: condition_text(condition, design, digits))
     rules = [" & ".join(map(text, merged(outline.path(leaf)))) or "always" for leaf in leaves]
     sizes, values = outline.sizes[leaves], outline.values[leaves]
+    sizes = sizes.astype(np.int64) if (sizes == np.round(sizes)).all() else sizes
     columns = {"rule": rules, "n": sizes, "support": sizes / outline.sizes[0], "prediction": values}
     if outline.shares is not None and design.response is not None:
         columns["prediction"] = design.response.categorical(values.astype(np.int64))
