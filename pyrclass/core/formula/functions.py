@@ -176,8 +176,10 @@ def _poly(
             raise FormulaError("it cannot take missing or infinite values")
         if not state and highest >= len(np.unique(values)):
             raise FormulaError("the degree must be below the number of distinct values")
-        state = state or learn_polynomials(values, highest)
-        rows = apply_polynomials(values, state)
+        if state:
+            rows = apply_polynomials(values, state)
+        else:
+            rows, state = learn_polynomials(values, highest)
     if highest == 1:
         return Column("numeric", rows[0], state=state)
     return Column("matrix", rows, tuple(str(j + 1) for j in range(highest)), state=state)
