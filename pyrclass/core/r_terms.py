@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from pyrclass.core.design import Design, Variable
-from pyrclass.core.errors import DataError, FormulaError
+from pyrclass.core.errors import DataError, FormulaError, listing
 from pyrclass.core.formula.functions import FUNCTIONS, LEARNING
 from pyrclass.core.formula.operators import OPERATORS
 from pyrclass.core.formula.parser import parse
 from pyrclass.core.formula.syntax import Call, Constant, Node, Sum, deparse
+from pyrclass.core.model_matrix import column_names
 from pyrclass.core.r_deparse import function_name, r_text
 from pyrclass.core.r_value import RValue
 from pyrclass.core.record import require
@@ -64,8 +65,16 @@ def call_from_r(call: RValue) -> str:
     return r_text(call)
 
 
-def refuse_other_contrasts(contrasts: RValue, design: Design) -> None:
-    """`contrasts` is the component of that name, which says how R coded each factor."""
+def refuse_other_contrasts(fit: RValue, design: Design) -> None:
+    """Most fits say how R coded each factor. lda and qda show it only in their column names."""
+    contrasts, columns = fit.get("contrasts"), fit.get("means").dimnames(1)
+    if columns and any(variable.is_factor for variable in design.variables):
+        expected = set(column_names(design))
+        if others := [name for name in columns if name not in expected]:
+            raise DataError(
+                f"The columns {listing(others, 3)} do not come from R's default contrasts, which "
+                "alone are supported. Refit with those."
+            )
     ordered = {variable.name for variable in design.variables if variable.kind == "ordered"}
     for name, coding in zip(contrasts.names, contrasts.data, strict=True):
         default = "contr.poly" if name in ordered else "contr.treatment"

@@ -49,6 +49,6 @@ def _fit_from_r(value: RValue) -> Fit[Any]:
                 f"its columns. In R, refit it as {model.r_class}(y ~ ., data)."
             ) from None
         raise
-    refuse_other_contrasts(value.get("contrasts"), fit.design)
+    refuse_other_contrasts(value, fit.design)
     check_fit(fit)
     return fit

@@ -19,7 +19,7 @@ from pyrclass.io.csv.numerals import parse_cells, parse_texts
 
 _NUMBER_WIDTH = "S32"
 _CHUNK_CELLS = 2**19
-_QUOTED = re.compile(rb'"((?:[^"]++|"")*+)"')
+_QUOTED = re.compile(rb'(?<![^\s,;|:])"((?:[^"]++|"")*+)"')
 
 
 @dataclass(frozen=True)
@@ -136,12 +136,18 @@ class CellReader:
     def _words(self, pieces: list[np.ndarray]) -> Words:
         codes, distinct = pd.factorize(np.concatenate(pieces))
         labels = distinct.tolist()
-        if self._spelling.strip_white and any(label != label.strip() for label in labels):
-            # As in R, spaces inside quotation marks are part of the label.
-            stripped = [label if label in self._quoted else label.strip() for label in labels]
-            merged, distinct = pd.factorize(np.array(stripped, object))
-            codes, labels = merged[codes], distinct.tolist()
-        return Words(codes, labels)
+        cleaned = list(map(self._cleaned, labels))
+        if cleaned == labels:
+            return Words(codes, labels)
+        merged, distinct = pd.factorize(np.array(cleaned, object))
+        return Words(merged[codes], distinct.tolist())
+
+    def _cleaned(self, label: str) -> str:
+        """As in R, a quoted label stands whole, and others lose their pairs of quotation marks."""
+        bare = label.strip() if self._spelling.strip_white else label
+        if bare.count('"') % 2 == 0:
+            bare = bare.replace('"', "")
+        return label if bare == label or label in self._quoted else bare
 
     @functools.cached_property
     def _quoted(self) -> set[str]:

@@ -16,9 +16,13 @@ _MISSING_MARKS = frozenset(
     | {"#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
 _WITH_MARKS = re.compile(
-    r"[-+]?(?:\d{1,3}(?:[.,'\u2019\s]\d{2,3})+|\d*)(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
+    r"""[-+]?(?:
+      \d{1,3} ([.,'\u2019\s]) (?:\d\d\d?\1)* \d{3} (?:(?!\1)[.,]\d+)?
+    | \d* [.,] \d+ (?:[eE][-+]?\d+)?
+    )""",
+    re.VERBOSE,
 )
-_WITH_UNIT = re.compile(r"[-+\u2212(']?[$€£¥]? ?-?\d[\d.,]*\s?[%$€£¥)-]?")
+_WITH_UNIT = re.compile(r"[-+(']?[$€£¥]? ?-?\d[\d.,]*\s?[%$€£¥)-]?")
 # Up to this share of words among numbers, the words are taken for slips.
 _FEW = 0.05
 
@@ -38,11 +42,12 @@ def doubt_numbers(
     of its distinct numbers. `line` finds the line of the first word."""
     others = [word for word in words if not is_missing_mark(word.strip())]
     keep = f"or col_classes={{{name!r}: 'factor'}} to read it as a factor"
-    are_few = len(numbers) > 1 and counts.sum() <= max(_FEW * numbers.sum(), len(numbers) > 3)
+    are_few = counts.sum() <= max(_FEW * numbers.sum(), len(numbers) > 3)
     if others and all(map(_WITH_MARKS.fullmatch, others)):
         remedy = f"Pass dec= and thousands= to say what the marks mean, {keep}"
     elif (len(numbers) and not others) or are_few:
-        remedy = f"Pass na_strings={['NA', *words[:8]]!r} if that means missing, {keep}"
+        verb = "Write plain numbers there, pass" if others else "Pass"
+        remedy = f"{verb} na_strings={['NA', *words[:8]]!r} if that means missing, {keep}"
     else:
         if len(numbers) > 10 * len(words) or (others and all(map(_WITH_UNIT.fullmatch, others))):
             warn(

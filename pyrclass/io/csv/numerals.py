@@ -64,6 +64,7 @@ def _scaled(digits: np.ndarray, exponents: np.ndarray) -> np.ndarray:
 
 def parse_texts(texts: Sequence[str], dec: str) -> tuple[np.ndarray, np.ndarray]:
     """As `parse_cells`, and with the other spellings that R reads: Inf, NaN and hexadecimal."""
+    texts = [text.replace("\N{MINUS SIGN}", "-") for text in texts]
     cells = np.array([text if _NUMERAL.fullmatch(text) else "?" for text in texts], "S")
     values, kinds = parse_cells(cells.astype(f"S{cells.itemsize + 1}"), dec)
     for position in np.flatnonzero(kinds == OTHER).tolist():
