@@ -20,6 +20,8 @@ DEFECTS = {
     "rpart_xerror_loss": "rpart transposes the loss matrix when it cross-validates",
     "rpart_xerror_stale": "rpart charges a held-out row that stops early an earlier row's error",
     "rpart_minbucket": "rpart never splits a regression tree when minbucket is 0",
+    "rpart_xpred_cost": "xpred.rpart grows its fold trees without the fit's costs",
+    "rpart_residuals": "rpart divides a rate's Pearson and deviance residuals by 0",
     "naive_bayes_underflow": "naiveBayes lets a density that underflows to 0 count as 0.001",
     "naive_bayes_terms": "naiveBayes ignores transformed terms when it predicts",
     "naive_bayes_text": "naiveBayes smooths a text column as if it had no levels",
