@@ -1,0 +1,1 @@
+"""Gradient boosting, as `gbm::gbm` does it."""
