@@ -66,7 +66,8 @@ def text_matrix(
     right: bool = True,
 ) -> str:
     """A matrix of formatted columns, wrapped into blocks. `titles` names its two dimensions."""
-    corner, indent = (titles[0], "  ") if titles else ("", "")
+    corner = titles[0] if titles else ""
+    indent = " " * max(2, text_width(corner) - widest(rows)) if titles else ""
     lead = max(widest(rows) + len(indent), text_width(corner))
     labels = [pad_right(corner, lead), *(pad_right(indent + row, lead) for row in rows)]
     pad = pad_left if right else pad_right
