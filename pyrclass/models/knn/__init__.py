@@ -1,0 +1,1 @@
+"""Nearest neighbours, as in class::knn and class::knn.cv."""
