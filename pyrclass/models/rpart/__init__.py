@@ -1,0 +1,1 @@
+"""Recursive partitioning, as R's rpart does it."""

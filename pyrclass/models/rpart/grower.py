@@ -1,0 +1,249 @@
+"""The sorted data of one problem, from which its tree and the folds' trees are grown."""
+
+from __future__ import annotations
+
+import math
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from pyrclass.core.jit import buffer, kernel
+from pyrclass.core.memory import require_memory
+from pyrclass.core.r_math import plain_sum
+from pyrclass.core.threads import thread_count
+from pyrclass.models.rpart import layout
+from pyrclass.models.rpart.growth import FINISHED, grow
+from pyrclass.models.rpart.layout import Lists, Losses, Predictors, Rows, Rule, Scratch, Tree
+from pyrclass.models.rpart.problem import MOST_LEVELS, Problem
+from pyrclass.models.rpart.sorting import sorted_lists
+from pyrclass.trees.ordering import select
+
+_FIRST_NODES = 256
+_NO_ROWS = np.empty(0, np.int64)
+
+
+class Grown(NamedTuple):
+    """`where` is the node of each row, or for a fold of each held-out row."""
+
+    tree: Tree
+    where: np.ndarray
+
+    @property
+    def nodes(self) -> np.ndarray:
+        return self.tree.nodes[: self.tree.tally["nodes"][0]]
+
+
+def estimated_steps(problem: Problem, trees: int) -> float:
+    """About how many passes through inner loops `trees` trees take."""
+    frame, classes = problem.frame, len(problem.parms.prior)
+    sizes = [len(v.levels) for v in frame.design.variables if v.kind == "factor"]
+    subsets = sum(2 ** min(size, MOST_LEVELS) for size in sizes) * classes * (classes > 2)
+    depth = min(problem.control.maxdepth, 8 if problem.control.cp >= 0.005 else 16)
+    return trees * depth * (frame.columns.size + len(frame) * classes / 2 + subsets)
+
+
+class Grower:
+    """Growing returns early, with an unfinished tree, once `stop` is raised."""
+
+    def __init__(self, problem: Problem, stop: np.ndarray) -> None:
+        self.problem, self.stop = problem, stop
+        self.predictors = _predictors(problem)
+        self.rows, self.losses = _rows(problem)
+        self.rule = _rule(problem, self.rows)
+        self._sorted = np.empty((1, 0), np.int64)
+        self._own = threading.local()
+        stump = self.rule._replace(maxdepth=0, complete=False)
+        everyone = np.arange(len(problem.frame), dtype=np.int64)
+        self.root_risk = float(self._grow(stump, self._sorted, everyone, _NO_ROWS).nodes["risk"][0])
+        self.alpha = problem.control.cp * self.root_risk
+
+    def sort(self, trees: int, threaded: bool = True) -> None:
+        """Prepare for growing `trees` trees."""
+        copies = 1 + (trees > 1) * min(trees, thread_count())
+        remedy = "Use fewer rows or predictors, or set PYRCLASS_THREADS lower."
+        require_memory(copies * self.predictors.x.nbytes, "The sorted predictors", remedy)
+        factors = np.append(self.rows.split_factors, self.losses.risk_factors)
+        whole_sums = self.rule.criterion <= layout.INFORMATION and (factors == 1).all()
+        order_matters = self.rule.weighted or not whole_sums
+        x, levels = self.predictors[:2]
+        self._sorted = sorted_lists(x, levels, order_matters, self.stop, threaded)
+
+    def whole_tree(self, in_place: bool) -> Grown:
+        """With `in_place` the sorted lists are used up, so that no other tree can follow."""
+        entries = self._sorted if in_place else self._entries()
+        if not in_place:
+            np.copyto(entries, self._sorted)
+        everyone = np.arange(len(self.rows.y), dtype=np.int64)
+        return self._grow(self.rule._replace(alpha=self.alpha), entries, everyone, _NO_ROWS)
+
+    def fold_tree(self, held: np.ndarray, alpha: float, largest: float = 0.0) -> Grown:
+        """The tree without the rows `held`. `largest` is the best improvement of earlier trees."""
+        wanted = np.ones(len(self.rows.y), np.uint8)
+        wanted[held] = 0
+        training, entries = wanted.view(bool).nonzero()[0], self._entries()
+        _select_lists(self._sorted, wanted, entries, self.stop)
+        rule = self.rule._replace(complete=False, room=1, rivals=_even(self.problem), alpha=alpha)
+        rule = _with_shrinkage(rule, self.problem, self.rows, training)
+        tree, where = self._grow(rule, entries, training, held.copy(), largest)
+        return Grown(tree, where[held])
+
+    def _entries(self) -> np.ndarray:
+        # Touching fresh memory for each fold would cost as much as filling it.
+        if not hasattr(self._own, "entries"):
+            self._own.entries = np.empty_like(self._sorted)
+        return self._own.entries
+
+    def _grow(
+        self,
+        rule: Rule,
+        entries: np.ndarray,
+        training: np.ndarray,
+        held: np.ndarray,
+        largest: float = 0.0,
+    ) -> Grown:
+        n, slots = len(self.rows.y), len(self.rows.split_factors)
+        flags, where = np.empty(n, np.uint8), np.empty(n, np.int32)
+        side, spare = np.empty(n, np.int8), np.empty(n + 1, np.int64)
+        lists = Lists(entries[:-1], entries[-1], held, side, flags, where, spare)
+        scratch = self._scratch(rule, slots)
+        tree = Tree(
+            np.zeros(_FIRST_NODES, layout.NODE),
+            np.empty((_FIRST_NODES, slots)),
+            np.empty(_FIRST_NODES + rule.room + rule.maxsurrogate, layout.SPLIT),
+            np.empty(_FIRST_NODES + 2 * len(scratch.choices), np.int8),
+            np.array([(1, 0, 0, largest, math.inf)], layout.TALLY),
+        )
+        root, at = tree.nodes[0], 0
+        root["number"], root["parent"], root["end"], root["held_end"] = (
+            1,
+            -1,
+            len(training),
+            len(held),
+        )
+        data = (self.predictors, self.rows, self.losses, rule, lists, scratch)
+        while (at := int(grow(*data, tree, training, at))) != FINISHED:
+            tree = _enlarged(tree, rule, len(scratch.choices))
+        return Grown(tree, where)
+
+    def _scratch(self, rule: Rule, slots: int) -> Scratch:
+        levels = self.predictors.levels
+        return Scratch(
+            np.empty((2, slots + 1)),
+            np.empty((levels.max(), slots + 3)),
+            np.empty(levels.max(), np.int64),
+            np.empty(self.predictors.offsets[-1], np.int8),
+            np.empty(len(levels), layout.PROSPECT),
+            np.empty(rule.room),
+            self.stop,
+        )
+
+
+@kernel
+def _select_lists(lists: np.ndarray, wanted: np.ndarray, out: np.ndarray, stop: np.ndarray) -> None:
+    for j in range(len(lists)):
+        if not stop[0]:
+            select(lists[j], wanted, out[j])
+
+
+def _enlarged(tree: Tree, rule: Rule, n_levels: int) -> Tree:
+    def roomy(part: np.ndarray, needed: int) -> np.ndarray:
+        if 2 * needed <= len(part):
+            return part
+        require_memory(4 * part.nbytes, "The tree", "Raise cp or minsplit.")
+        larger = np.empty((4 * len(part), *part.shape[1:]), part.dtype)
+        larger[: len(part)] = part
+        return larger
+
+    nodes, splits, directions = tree.tally[0].tolist()[:3]
+    return Tree(
+        roomy(tree.nodes, nodes),
+        roomy(tree.counts, nodes),
+        roomy(tree.splits, splits + rule.room + rule.maxsurrogate),
+        roomy(tree.directions, directions + 2 * n_levels),
+        tree.tally,
+    )
+
+
+def _predictors(problem: Problem) -> Predictors:
+    frame = problem.frame
+    x = frame.columns
+    if not frame.is_finite and (infinite := np.isinf(x)).any():
+        # While it fits, R takes an infinite value for a missing one.
+        x = np.where(infinite, np.nan, x)
+        x.flags.writeable = False
+    sizes = [len(v.levels) if v.kind == "factor" else 0 for v in frame.design.variables]
+    levels = np.array(sizes, np.int64)
+    positive = (problem.weights > 0).view(np.uint8)
+    return Predictors(
+        x, levels, np.append(0, levels.cumsum()), buffer(problem.parms.cost), positive
+    )
+
+
+def _rows(problem: Problem) -> tuple[Rows, Losses]:
+    y, w, one = buffer(problem.y), buffer(problem.weights), np.ones(1)
+    if problem.parms.method == "class":
+        codes, loss = problem.frame.codes, buffer(problem.parms.loss)
+        split_factors, risk_factors = _class_factors(codes, w, problem.parms.prior, loss)
+        rows = Rows(y, codes.astype(np.uint32), w, split_factors[codes] * w, split_factors)
+        return rows, Losses(one, risk_factors, loss)
+    times = buffer(problem.times) if problem.parms.method == "poisson" else one
+    return Rows(y, np.empty(0, np.uint32), w, times * w, one), Losses(times, one, np.ones((1, 1)))
+
+
+def _class_factors(
+    codes: np.ndarray, w: np.ndarray, prior: np.ndarray, loss: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """What a class's weight is multiplied by in a split's impurity, and in a node's risk.
+
+    By default both are 1 in theory, but their last bits decide ties.
+    """
+    shares = np.bincount(codes, w, len(prior)) / plain_sum(w)
+    expected = loss * prior[:, None]
+    altered, present = expected.cumsum(axis=1)[:, -1], shares > 0
+    return (
+        altered / np.where(present, plain_sum(expected.ravel()) * shares, 1),
+        prior / np.where(present, shares, 1),
+    )
+
+
+def _even(problem: Problem) -> bool:
+    return bool(problem.parms.cost.min() == problem.parms.cost.max())
+
+
+def _rule(problem: Problem, rows: Rows) -> Rule:
+    control, parms, width = problem.control, problem.parms, len(problem.parms.cost)
+    name = parms.split if parms.method == "class" else parms.method
+    criterion = ("gini", "information", "anova", "poisson").index(name)
+    weighted = problem.frame.weights is not None and bool((rows.w != 1).any())
+    span = 1.0 if parms.method == "class" else float(np.abs(rows.y).max())
+    heaviest, lightest = float(rows.mass.max()), float(rows.mass.min())
+    # The screen's bounds do not allow for products that overflow or underflow.
+    moderate = 1e-50 < min(span, heaviest) <= max(span, heaviest) < 1e50
+    rule = Rule(
+        criterion,
+        control.minsplit,
+        int(problem.minbucket),
+        control.maxdepth,
+        room=min(control.maxcompete + 1, width),
+        maxsurrogate=min(control.maxsurrogate, width),
+        usesurrogate=control.usesurrogate,
+        surrogatestyle=control.surrogatestyle,
+        complete=True,
+        weighted=weighted,
+        has_zeros=weighted and not rows.w.all(),
+        uneven=weighted or name == "poisson" or max(heaviest - 1, 1 - lightest) > 1e-14,
+        screened=name in ("gini", "anova") and moderate and problem.minbucket > 0,
+        # With room for two, R's list depends on the splits that it has dropped.
+        rivals=_even(problem) and control.maxcompete != 1,
+        span=span,
+    )
+    return _with_shrinkage(rule, problem, rows, slice(None))
+
+
+def _with_shrinkage(rule: Rule, problem: Problem, rows: Rows, training: np.ndarray | slice) -> Rule:
+    if rule.criterion != layout.POISSON or not problem.parms.shrink:
+        return rule
+    events = 1 / np.float64(problem.parms.shrink * problem.parms.shrink)
+    rate = np.float64(plain_sum((rows.y * rows.w)[training])) / plain_sum(rows.mass[training])
+    return rule._replace(prior_events=float(events), prior_time=float(events / rate))

@@ -1,0 +1,170 @@
+"""Finding, without a division for each row, the few cuts that R's arithmetic could choose.
+
+For Gini and anova, a cut's improvement is proportional to D^2 W / (W1 W2). W1 and W2 are the
+masses of its sides and W their sum, and D is how far the first side's totals lie from its share
+of the node's. One pass brackets that value for every cut, with bounds that cover all rounding on
+both our part and R's. A cut is dropped only if its upper bound is below a lower bound that enough
+other predictors reach. The exact search then scores what is left.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pyrclass.core.jit import kernel
+from pyrclass.models.rpart.criteria import fill
+from pyrclass.models.rpart.layout import ANOVA, Rows, Rule
+from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
+
+# A running sum of n terms is off by at most n / 2^53 of their total size. This allows 16 times
+# as much.
+_ROUNDING = 2.0**-49
+
+
+@kernel
+def screen(
+    entries: np.ndarray,
+    missing: np.ndarray,
+    rows: Rows,
+    rule: Rule,
+    node: Any,
+    counts: np.ndarray,
+    groups: np.ndarray,
+    bar: float,
+    prospect: Any,
+) -> float:
+    """Narrow `prospect` to the cuts that may reach `bar`, and return the bar, raised by them."""
+    whole = groups[1]
+    node_mass, mass = _present_totals(missing, rows, rule, node, counts, whole)
+    if not mass > 1e-6 * node_mass:
+        return bar
+    growth = (node["end"] - node["start"] + len(counts) + 64) * _ROUNDING
+    drift = growth * node_mass
+    # Gini's improvement is a difference of impurities, whose own rounding adds to the error.
+    margin = 0.0 if rule.criterion == ANOVA else 2 * drift / mass
+    prospect["most"], floor = -1.0, bar / mass
+    if len(counts) > 2:
+        slack = (growth if rule.uneven else len(counts) * _ROUNDING) * node_mass * node_mass
+        reached = _scan_classes(entries, rows, rule, groups, mass, slack, margin, floor, prospect)
+    else:
+        mean, slack = whole[len(counts) - 1] / mass, drift * rule.span
+        reached = _scan_sums(entries, rows, rule, mean, mass, slack, margin, floor, prospect)
+    prospect["most"] *= mass
+    return reached * mass if reached > floor else bar
+
+
+@kernel(inline=True)
+def _present_totals(
+    missing: np.ndarray, rows: Rows, rule: Rule, node: Any, counts: np.ndarray, whole: np.ndarray
+) -> tuple[float, float]:
+    """The masses of the node and of its rows that have the predictor, whose totals fill `whole`."""
+    node_mass = 0.0
+    for code in range(len(counts)):
+        whole[code] = counts[code] * rows.split_factors[code] if rule.uneven else counts[code]
+        node_mass += whole[code]
+    if rule.criterion == ANOVA:
+        node_mass, whole[0] = node["wt"], node["extra"]
+    mass = node_mass
+    for entry in missing:
+        row = entry & ROW_MASK
+        row_mass = rows.mass[row] if rule.uneven else 1.0
+        mass -= row_mass
+        if rule.criterion == ANOVA:
+            whole[0] -= rows.y[row] * row_mass
+        else:
+            whole[rows.codes[row]] -= row_mass
+    return node_mass, mass
+
+
+@kernel(inline=True)
+def _scan_sums(
+    entries: np.ndarray,
+    rows: Rows,
+    rule: Rule,
+    mean: float,
+    mass: float,
+    slack: float,
+    margin: float,
+    floor: float,
+    prospect: Any,
+) -> float:
+    """For a number, or for two classes as 0 and 1, D is the sum of the centred responses."""
+    first = prospect["low"]
+    centred, moved, rank = 0.0, 0.0, -1
+    for position in range(prospect["high"] + 1):
+        entry = entries[position]
+        size, spread = abs(centred) + slack, moved * (mass - moved)
+        if size * size >= floor * spread and entry >> ROW_BITS != rank and position >= first:
+            least = max(abs(centred) - slack, 0.0)
+            floor = _admit(prospect, position, least * least, size * size, spread, margin, floor)
+        row, rank = entry & ROW_MASK, entry >> ROW_BITS
+        if rule.uneven:
+            centred += (rows.y[row] - mean) * rows.mass[row]
+            moved += rows.mass[row]
+        else:
+            centred += rows.y[row] - mean
+            moved += 1.0
+    return floor
+
+
+@kernel(inline=True)
+def _scan_classes(
+    entries: np.ndarray,
+    rows: Rows,
+    rule: Rule,
+    groups: np.ndarray,
+    mass: float,
+    slack: float,
+    margin: float,
+    floor: float,
+    prospect: Any,
+) -> float:
+    """D^2 comes from running sums of the first side's squares and its products with the node's."""
+    seen, whole, first = groups[0], groups[1], prospect["low"]
+    fill(seen, 0.0)
+    purity, doubled = 0.0, 2 / mass
+    for code in range(len(whole) - 1):
+        purity += (whole[code] / mass) * (whole[code] / mass)
+    squares, products, moved, rank = 0.0, 0.0, 0.0, -1
+    for position in range(prospect["high"] + 1):
+        entry = entries[position]
+        if entry >> ROW_BITS != rank and position >= first:
+            size = squares + moved * (moved * purity - products * doubled)
+            spread = moved * (mass - moved)
+            if size + slack >= floor * spread:
+                floor = _admit(
+                    prospect, position, size - slack, size + slack, spread, margin, floor
+                )
+        row, rank = entry & ROW_MASK, entry >> ROW_BITS
+        code, amount = rows.codes[row], rows.mass[row] if rule.uneven else 1.0
+        before = seen[code]
+        seen[code] = before + amount
+        squares += amount * (before + before + amount)
+        products += amount * whole[code]
+        moved += amount
+    return floor
+
+
+@kernel(inline=True)
+def _admit(
+    prospect: Any,
+    position: int,
+    least: float,
+    most: float,
+    spread: float,
+    margin: float,
+    floor: float,
+) -> float:
+    """Keep a cut whose D^2 is from `least` to `most`, and return the floor that it sets."""
+    if spread > 0:
+        inverse = 1 / spread
+        least, most = least * inverse - margin, most * inverse
+    else:
+        least, most = -1.0, math.inf
+    if least > prospect["most"] or prospect["most"] < 0:
+        prospect["low"] = position
+    prospect["high"], prospect["most"] = position, max(prospect["most"], most)
+    return max(floor, least)

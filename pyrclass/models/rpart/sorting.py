@@ -1,0 +1,137 @@
+"""Each predictor's order of the rows. R's order of ties shows in the rounding of its sums."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pyrclass.core.jit import kernel
+from pyrclass.core.threads import blocks, thread_map
+from pyrclass.trees.ordering import MISSING_RANK, ROW_BITS, sorted_entries
+
+_SHORT = 11
+_PROBE = 2048
+
+
+def sorted_lists(
+    x: np.ndarray, levels: np.ndarray, order_matters: bool, stop: np.ndarray, threaded: bool
+) -> np.ndarray:
+    """`Lists.entries` and then `members`. Unless `order_matters`, all sums are of integers."""
+    width, n = x.shape
+    lists = np.empty((width + 1, n), np.int64)
+
+    def sort(block: slice) -> None:
+        values, order, pending = np.empty(n), np.empty(n, np.int64), np.empty(128, np.int64)
+        for j in range(block.start, block.stop):
+            if stop[0]:
+                return
+            quick = n > 2 * _PROBE and not levels[j]
+            if quick and _sort_with_numpy(x[j], j == 0, order_matters, lists[j]):
+                summing_order = lists[j]
+            else:
+                sort_as_r(x[j], levels[j] > 0, values, order, pending, lists[j], stop)
+                summing_order = order
+            if j == 0:
+                lists[width] = summing_order
+
+    thread_map(sort, blocks(width, 1 + 50_000 // n), 2 * x.size * threaded, stop)
+    return lists
+
+
+def _sort_with_numpy(column: np.ndarray, first: bool, order_matters: bool, out: np.ndarray) -> bool:
+    """Sort by the faster method, unless the column needs R's or has ties enough to favour it."""
+    probe = np.sort(column[:: len(column) // _PROBE])
+    ties = np.count_nonzero(probe[1:] == probe[:-1])
+    if ties > (0 if order_matters else 0.9 * len(probe)):
+        return False
+    out[:] = sorted_entries(column[None])[0]
+    present = np.searchsorted(out, MISSING_RANK << ROW_BITS)
+    tied = present > 0 and out[present - 1] >> ROW_BITS != present - 1
+    return not (order_matters and (tied or (first and present < len(out))))
+
+
+@kernel
+def sort_as_r(
+    column: np.ndarray,
+    is_factor: bool,
+    values: np.ndarray,
+    order: np.ndarray,
+    pending: np.ndarray,
+    out: np.ndarray,
+    stop: np.ndarray,
+) -> None:
+    """Fill `order` with R's order, in which missing values count as 0, and `out` with the list.
+
+    A factor keeps the order of the data, and its rank is its level.
+    """
+    present = 0
+    for row in range(len(column)):
+        known = column[row] == column[row]
+        values[row], order[row] = column[row] if known else 0.0, row
+        present += int(known)
+    if not is_factor:
+        _quicksort(values, order, pending, stop)
+    rank, filled = 0, 0
+    for position in range(len(column)):
+        row = order[position]
+        if is_factor:
+            rank = int(values[position]) - 1
+        elif position > 0:
+            rank += int(values[position] != values[position - 1])
+        if values[position] == 0 and column[row] != 0:
+            out[present] = MISSING_RANK << ROW_BITS | row
+            present += 1
+        else:
+            out[filled] = rank << ROW_BITS | row
+            filled += 1
+
+
+@kernel(inline=True)
+def _quicksort(
+    values: np.ndarray, order: np.ndarray, pending: np.ndarray, stop: np.ndarray
+) -> None:
+    pending[0], pending[1], top = 0, len(values), 2
+    while top and not stop[0]:
+        top -= 2
+        start, end = pending[top], pending[top + 1]
+        while end - start > _SHORT:
+            below, above = _partition(values[start:end], order[start:end])
+            # Deferring the longer stretch keeps `pending` short.
+            if below > end - start - above:
+                pending[top], pending[top + 1], start = start, start + below, start + above
+            else:
+                pending[top], pending[top + 1], end = start + above, end, start + below
+            top += 2
+        _insertion_sort(values[start:end], order[start:end])
+
+
+@kernel(inline=True)
+def _partition(values: np.ndarray, order: np.ndarray) -> tuple[int, int]:
+    """Hoare's partition. It returns where the lower stretch ends and the upper one starts."""
+    low, high = 0, len(values) - 1
+    first, middle, last = values[0], values[high // 2], values[high]
+    pivot = max(min(first, middle), min(max(first, middle), last))
+    while low < high:
+        while values[low] < pivot:
+            low += 1
+        while values[high] > pivot:
+            high -= 1
+        if low < high:
+            if values[low] != values[high]:
+                values[low], values[high] = values[high], values[low]
+                order[low], order[high] = order[high], order[low]
+            low, high = low + 1, high - 1
+    while low >= 0 and values[low] >= pivot:
+        low -= 1
+    while high < len(values) and values[high] <= pivot:
+        high += 1
+    return low + 1, high
+
+
+@kernel(inline=True)
+def _insertion_sort(values: np.ndarray, order: np.ndarray) -> None:
+    for position in range(1, len(values)):
+        value, row, place = values[position], order[position], position
+        while place > 0 and values[place - 1] > value:
+            values[place], order[place] = values[place - 1], order[place - 1]
+            place -= 1
+        values[place], order[place] = value, row
