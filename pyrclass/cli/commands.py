@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from argparse import Namespace
 from typing import Any
 
@@ -55,7 +54,7 @@ def compare(arguments: Namespace) -> None:
                 "rpart.cp=0.05."
             )
         options[model][name] = value
-    models = {name: functools.partial(MODELS[name].function, **options[name]) for name in options}
+    models = {name: rc.workflow(name, **options[name]) for name in options}
     comparison = rc.compare_models(
         models,
         arguments.formula,
@@ -65,7 +64,7 @@ def compare(arguments: Namespace) -> None:
         seed=arguments.seed,
     )
     if arguments.output:
-        write_csv(comparison.tidy(), arguments.output, row_names=False)
+        write_csv(comparison.summary.reset_index(), arguments.output, row_names=False)
     print(comparison)
 
 

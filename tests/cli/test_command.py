@@ -88,6 +88,15 @@ def test_text_is_not_written_as_a_spreadsheet_formula(run):
     assert written["--augment"].loc["'=Da Udine", "Drawing"] == -2
 
 
+def test_compare_gives_the_librarys_table(run):
+    options = ("--set", "knn.k=3", "--folds", 3, "--seed", 1, "--engine", "native", "-o", "t.csv")
+    _, text, _ = run("compare", "School ~ .", "painters.csv", "--models", "lda", "knn", *options)
+    models, data = ["lda", rc.workflow("knn", k=3)], rc.datasets.load("painters")
+    expected = rc.compare_models(models, "School ~ .", data, folds=3, seed=1, engine="native")
+    assert_close(pd.read_csv("t.csv", index_col="model"), expected.summary)
+    assert text.startswith("Comparison of 4 models")
+
+
 def test_an_input_is_never_overwritten(run, tmp_path):
     run(*FIT, "-o", "fit.pyrclass")
     (tmp_path / "link.csv").symlink_to("painters.csv")

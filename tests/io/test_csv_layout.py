@@ -130,6 +130,16 @@ def test_a_doubtful_factor_is_pointed_out(read, text, message):
         assert read(text)["y"].dtype == "category"
 
 
+@pytest.mark.parametrize("note", ["plain", "two\nlines" * 5])
+def test_a_file_of_many_blocks(read, note, monkeypatch):
+    monkeypatch.setattr("pyrclass.io.csv.cells._BLOCK_BYTES_PER_COLUMN", 20)
+    monkeypatch.setattr("pyrclass.io.csv.cells._BLOCK_BYTES", 1)
+    columns = {"n": np.arange(90) / 2, "g": [f"g{9 - n // 10}" for n in range(90)], "note": note}
+    frame = pd.DataFrame(columns, range(1, 91))
+    expected = frame.astype({"g": "category", "note": "category"})
+    pd.testing.assert_frame_equal(read(frame.to_csv(index=False)), expected)
+
+
 def test_row_names(read):
     for text in (",x,y\nb,1,2\na,3,4\n", "x,y\nb,1,2\na,3,4\n"):
         assert read(text).to_dict("index") == {"b": {"x": 1, "y": 2}, "a": {"x": 3, "y": 4}}
@@ -151,7 +161,7 @@ def test_headers(read):
 
 
 def test_other_encodings_and_kept_spaces(read):
-    assert read("город\nШуя\n".encode("cp1251"), encoding="cp1251").iloc[0, 0] == "Шуя"
+    assert read("город\nШлюз\n".encode("cp1251"), encoding="cp1251").iloc[0, 0] == "Шлюз"
     assert read("a,b\n1, x\n", strip_white=False).iloc[0].tolist() == [1, " x"]
     with pytest.raises(rc.FileError, match="not utf-8 text"):
         read(CLEAN.encode("latin-1"), encoding="utf-8")

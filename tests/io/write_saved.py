@@ -11,7 +11,7 @@ from pathlib import Path
 import pyrclass as rc
 from pyrclass.io.archive import FORMAT_VERSION
 from pyrclass.models import MODELS
-from tests.support.models import fit_model
+from tests.support.models import QUICK
 
 SAVED = Path(__file__).parent / "saved"
 PREDICTORS = "log(Price) + scale(Age) + Advertising + ShelveLoc + US"
@@ -42,7 +42,10 @@ def write_missing(folder):
         path = folder / f"{stem}.pyrclass"
         if not path.exists():
             engine = "r" if "r" in MODELS[name].engines else "native"
-            fit = fit_model(name, engine, carseats()[0], f"{response} ~ {PREDICTORS}")
+            options = QUICK.get(name, {}) | {"engine": engine, "seed": 1}
+            if response == "Sales":
+                options.pop("probability", None)
+            fit = MODELS[name].function(f"{response} ~ {PREDICTORS}", carseats()[0], **options)
             path.with_suffix(".json").write_text(json.dumps(predictions(fit)) + "\n")
             rc.save(fit, path)
             print("wrote", path.name)

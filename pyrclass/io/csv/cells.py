@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import io
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,12 +12,13 @@ import numpy as np
 import pandas as pd
 
 from pyrclass.core.errors import DataError
+from pyrclass.core.threads import thread_map
 from pyrclass.io.csv.kernels import BLANK, INTEGER, OTHER
 from pyrclass.io.csv.layout import Layout
 from pyrclass.io.csv.numerals import parse_cells, parse_texts
 
-_NUMBER_WIDTH = "S32"
-_CHUNK_CELLS = 2**19
+_NUMBER_WIDTH = np.dtype("S32")
+_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN = 2**21, 2**14
 _QUOTED = re.compile(rb'(?<![^\s,;|:])"((?:[^"]++|"")*+)"')
 
 
@@ -51,11 +51,11 @@ class Words:
     codes: np.ndarray
     labels: list[str]
 
-    @property
+    @functools.cached_property
     def blank(self) -> np.ndarray:
         return np.array([not label.strip() for label in self.labels], bool)[self.codes]
 
-    @property
+    @functools.cached_property
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self.labels))
 
@@ -83,43 +83,48 @@ class CellReader:
         return [columns[j] for j in range(len(numbers))]
 
     def _read(self, wanted: list[int], as_numbers: set[int]) -> dict[int, Numbers | Words]:
-        pieces: dict[int, list[Any]] = {j: [] for j in wanted}
-        dtypes = {j: _NUMBER_WIDTH if j in as_numbers else object for j in wanted}
-        for chunk in self._chunks(dtypes):
-            for j, (_, series) in zip(wanted, chunk.items(), strict=True):
-                if j in pieces:
-                    cells = series.to_numpy()
-                    pieces[j].append(self._numbers(cells) if j in as_numbers else cells)
-                    if pieces[j][-1] is None:
-                        del pieces[j]
+        body = self._layout.body
+        read = functools.partial(self._block, wanted, as_numbers)
+        size = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(self._layout.names))
+        blocks = thread_map(read, body.blocks(size), len(body.data))
+        # A block that ends inside quotation marks has cut a cell of several lines in two.
+        if None in blocks:
+            blocks = [read(memoryview(body.data))]
+        if None in blocks:
+            line = max(row.line for row in body.rows())
+            raise DataError(f"A quotation mark in line {line} is never closed.")
+        pieces = {j: [block.pop(j) for block in blocks] for j in wanted}
         return {
             j: _joined(pieces.pop(j)) if j in as_numbers else self._words(pieces.pop(j))
-            for j in list(pieces)
+            for j in wanted
+            if all(piece is not None for piece in pieces[j])
         }
 
-    def _chunks(self, dtypes: dict[int, Any]) -> Iterator[pd.DataFrame]:
-        body, width = self._layout.body, len(self._layout.names)
+    def _block(self, wanted: list[int], as_numbers: set[int], lines: memoryview) -> Any:
+        """For each wanted column, its `Numbers`, None if it has others, or its factorised words."""
+        sep = self._layout.body.sep
         # A header of our own fixes the number of columns, whatever the first row has.
-        header = body.sep.join(f"c{j}" for j in range(width)).encode()
+        header = sep.join(f"c{j}" for j in range(len(self._layout.names))).encode()
         try:
-            with pd.read_csv(
-                io.BytesIO(b"\n".join([header, body.data])),
-                sep=body.sep,
+            cells = pd.read_csv(
+                io.BytesIO(b"\n".join([header, lines])),
+                sep=sep,
                 engine="c",
-                usecols=list(dtypes),
-                dtype={f"c{j}": dtype for j, dtype in dtypes.items()},
+                usecols=wanted,
+                dtype={f"c{j}": _NUMBER_WIDTH if j in as_numbers else object for j in wanted},
                 index_col=False,
                 na_filter=False,
-                skipinitialspace=self._spelling.strip_white or body.sep == " ",
+                skipinitialspace=self._spelling.strip_white or sep == " ",
                 low_memory=False,
-                chunksize=max(_CHUNK_CELLS // width, 1000),
-            ) as chunks:
-                yield from chunks
+            )
         except pd.errors.ParserError as problem:
-            if "EOF inside string" not in str(problem):
-                raise
-            line = max(row.line for row in body.rows())
-            raise DataError(f"A quotation mark in line {line} is never closed.") from None
+            if "EOF inside string" in str(problem):
+                return None
+            raise
+        return {
+            j: (self._numbers if j in as_numbers else pd.factorize)(series.to_numpy())
+            for j, (_, series) in zip(wanted, cells.items(), strict=True)
+        }
 
     def _numbers(self, cells: np.ndarray) -> Numbers | None:
         cells = np.asarray(cells, _NUMBER_WIDTH)
@@ -133,14 +138,14 @@ class CellReader:
         values[suspect] = np.nan
         return Numbers(values, kinds == BLANK, kinds[~suspect].max(initial=0) <= INTEGER)
 
-    def _words(self, pieces: list[np.ndarray]) -> Words:
-        codes, distinct = pd.factorize(np.concatenate(pieces))
-        labels = distinct.tolist()
-        cleaned = list(map(self._cleaned, labels))
-        if cleaned == labels:
-            return Words(codes, labels)
-        merged, distinct = pd.factorize(np.array(cleaned, object))
-        return Words(merged[codes], distinct.tolist())
+    def _words(self, pieces: list[tuple[np.ndarray, np.ndarray]]) -> Words:
+        places: dict[str, int] = {}
+        codes = []
+        for own_codes, distinct in pieces:
+            labels = map(self._cleaned, distinct.tolist())
+            known = [places.setdefault(label, len(places)) for label in labels]
+            codes.append(np.array(known, np.int32).take(own_codes))
+        return Words(np.concatenate(codes), list(places))
 
     def _cleaned(self, label: str) -> str:
         """As in R, a quoted label stands whole, and others lose their pairs of quotation marks."""

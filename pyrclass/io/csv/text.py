@@ -17,7 +17,7 @@ from pyrclass.core.errors import DataError
 SEPARATORS = (",", ";", "\t", "|")
 # Among all encodings, a table with one or two accents is too little evidence to choose.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_SAMPLE_LINES, _SAMPLE_BYTES = 60, 50_000
+_SAMPLE_LINES, _SAMPLE_BYTES = 40, 30_000
 
 
 class Row(NamedTuple):
@@ -54,6 +54,14 @@ class Text:
     def through(self, line: int) -> Text:
         return Text(self.data[: self._offset(line)], self.sep, self.skipped)
 
+    def blocks(self, size: int) -> list[memoryview]:
+        """Whole lines, about `size` bytes at a time."""
+        cuts = [0]
+        while 0 < (cut := self.data.find(b"\n", cuts[-1] + size) + 1) < len(self.data):
+            cuts.append(cut)
+        view = memoryview(self.data)
+        return [view[start:end] for start, end in itertools.pairwise([*cuts, len(view)])]
+
     def rows(self) -> Iterator[Row]:
         """The rows that are not empty, with their cells stripped. It is slow on large files."""
         lines = map(bytes.decode, io.BytesIO(self.data))
@@ -71,7 +79,13 @@ class Text:
 
 
 def as_utf8(raw: bytes, encoding: str | None) -> bytes:
-    """The text with `\\n` between its lines."""
+    """The text with `\\n` between its lines. Decoding plain ASCII would only cost time."""
+    is_plain = encoding is None and raw.isascii() and b"\0" not in raw
+    data = raw if is_plain else _recoded(raw, encoding)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _recoded(raw: bytes, encoding: str | None) -> bytes:
     encoding = (
         encoding
         or chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
@@ -84,7 +98,7 @@ def as_utf8(raw: bytes, encoding: str | None) -> bytes:
         raise DataError(f"It is not {encoding} text ({problem}). Pass its encoding=.") from None
     if b"\0" in data:
         raise DataError(f"It is not {encoding} text: it has zero bytes. Pass its encoding=.")
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    return data
 
 
 def find_separator(data: bytes) -> str:
