@@ -1,0 +1,35 @@
+"""Running jobs through joblib, on whatever backend the user has chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from pyrclass.core.arguments import INT_MAX, whole
+from pyrclass.core.errors import ArgumentError
+from pyrclass.core.progress import Progress
+
+T = TypeVar("T")
+
+
+def run_jobs(
+    job: Callable[..., T], arguments: Iterable[tuple[Any, ...]], total: int, n_jobs: int | None
+) -> list[T]:
+    """`job` of each tuple of arguments, in order, with a progress bar if it takes long."""
+    import joblib
+
+    if n_jobs is not None and not whole("n_jobs", n_jobs, -INT_MAX):
+        raise ArgumentError("n_jobs cannot be 0. Pass -1 for a worker on each core.")
+    # joblib's default backend starts new interpreters, and so does Dask.
+    if isinstance(joblib.parallel.get_active_backend()[0], joblib.parallel.MultiprocessingBackend):
+        raise ArgumentError(
+            'joblib\'s "multiprocessing" backend forks, which is unsafe in a process that may hold '
+            'R. Use "loky", the default, or "dask".'
+        )
+    workers = None if n_jobs is None else min(int(n_jobs), total)
+    parallel, results = joblib.Parallel(workers, return_as="generator"), []
+    with Progress(total, "Resampling") as progress:
+        for result in parallel(joblib.delayed(job)(*each) for each in arguments):
+            results.append(result)
+            progress.advance()
+    return results
