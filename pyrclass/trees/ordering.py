@@ -24,20 +24,34 @@ def sorted_entries(columns: np.ndarray) -> np.ndarray:
     entries = np.empty(columns.shape, np.int64)
 
     def sort(position: int) -> None:
-        order = np.argsort(columns[position])
-        values = columns[position][order]
-        ranks = entries[position]
-        ranks[:1] = 0
-        np.cumsum(values[1:] != values[:-1], out=ranks[1:])
-        ranks[np.searchsorted(values, np.nan) :] = MISSING_RANK
-        tied = len(ranks) and ranks[-1] != len(ranks) - 1
-        ranks <<= ROW_BITS
-        ranks |= order
-        if tied:
-            ranks.sort()
+        column, out = columns[position], entries[position]
+        # Sorting is slow on a long run of one value, such as the zeros of a sparse column.
+        lowest = column == column.min(initial=np.inf)
+        count = np.count_nonzero(lowest)
+        if 4 * count <= len(column):
+            _sort_into(out, column)
+        else:
+            out[:count], rest = np.flatnonzero(lowest), np.flatnonzero(~lowest)
+            _sort_into(out[count:], column[rest], rest)
 
     thread_map(sort, range(len(columns)), columns.size)
     return entries
+
+
+def _sort_into(out: np.ndarray, column: np.ndarray, rows: np.ndarray | None = None) -> None:
+    """With `rows`, these are the values above the lowest, which took rank 0, and none is NaN."""
+    order = np.argsort(column)
+    values = column[order]
+    out[:1] = 0
+    np.cumsum(values[1:] != values[:-1], out=out[1:])
+    out[np.searchsorted(values, np.nan) :] = MISSING_RANK
+    tied = len(out) and out[-1] != len(out) - 1
+    if rows is not None:
+        out += 1
+    out <<= ROW_BITS
+    out |= order if rows is None else rows[order]
+    if tied:
+        out.sort()
 
 
 @kernel(inline=True)
