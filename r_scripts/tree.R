@@ -21,6 +21,9 @@ grow <- function(model, controls) {
   leaf_rows <- if (is.null(model[["(weights)"]])) controls$mincut else 1
   control <- c(controls[c("mincut", "minsize", "mindev")], nmax = 2 * nrow(model) %/% leaf_rows + 128)
   fit <- tree::tree(model = model, control = control, split = controls$split)
+  # A side without weight leaves a node with no fit, or a split with no children.
+  leaves <- sum(fit$frame$var == "<leaf>")
+  if (any(fit$frame$n == 0) || nrow(fit$frame) != 2 * leaves - 1) stop("the tree is corrupt")
   fit$model <- model
   fit
 }
@@ -28,7 +31,9 @@ grow <- function(model, controls) {
 describe_tree <- function(fit) list(frame = fit$frame, where = unname(fit$where))
 
 predict_tree <- function(fit, input, type, split) {
-  unname(predict(fit, input$data, type = type, split = split))
+  # predict loses the automatic names of exactly two rows, and then fails.
+  if (identical(nrow(input$data), 2L)) row.names(input$data) <- c("a", "b")
+  unname(predict(fit, input$data, type = type, split = split && nrow(fit$frame) > 1))
 }
 
 new_weights <- function(input) if (is.null(input$weights)) rep(1, nrow(input$data)) else input$weights

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import pyrclass as rc
+from pyrclass.models.tree.labels import stored_cuts
 from tests.support.checks import assert_close, assert_engines_agree
 from tests.support.generate import generated, varied
 from tests.support.plain_r import run_r
@@ -114,18 +115,14 @@ def test_plain_r_prints_and_cross_validates_alike():
     for seed in range(1000, 1060):
         formula, data, options = problem(seed)
         options["mincut"], options["minsize"] = options["mincut"] + 4, options["minsize"] + 8
-        if (
-            options["weights"] is not None
-            and np.ptp(options["weights"])
-            or options["split"] == "gini"
-        ):
+        unequal = options["weights"] is not None and np.ptp(options["weights"]) > 0
+        if unequal or options["split"] == "gini":
             continue
         fit = rc.tree(formula, data, engine="native", **options)
         if fit.size > 3:
             fits[f"d{seed}"], frames[f"d{seed}"] = fit, data
-            calls.append(
-                f"d{seed} = {{d <<- d{seed}; w <<- rep(0.7, nrow(d)); report({r_call(formula, options)})}}"
-            )
+            grow = r_call(formula, options)
+            calls.append(f"d{seed} = {{d <<- d{seed}; w <<- rep(0.7, nrow(d)); report({grow})}}")
     setup = """library(tree)
     report <- function(fit) list(
       printed = printed(print(fit)), summary = printed(print(summary(fit))),
@@ -153,6 +150,24 @@ def test_large_nodes_with_twin_predictors(classes):
     assert comparison.native.size > 8
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_neighbouring_doubles_and_rows_without_weight(seed):
+    """R's sums go astray on both. The engines must give one tree, or one error."""
+    formula, data, options = problem(seed)
+    random = np.random.default_rng(seed)
+    data["x1"] = data["x1"].round(1) + random.choice([0.1, 0.2], len(data))
+    if data["y"].dtype.kind == "f":
+        data["y"] = data["y"].mask(random.random(len(data)) < 0.1)
+    outcomes = []
+    for engine in ("native", "r"):
+        try:
+            fit = rc.tree(formula, data, engine=engine, **options)
+            outcomes.append((fit.frame.to_numpy().tolist(), fit.where.tolist()))
+        except rc.DataError as failure:
+            outcomes.append(str(failure))
+    assert outcomes[0] == outcomes[1]
+
+
 @pytest.mark.parametrize("rule", ["min", "1se"])
 @pytest.mark.parametrize("classes", [0, 3])
 def test_pruned_tree(rule, classes):
@@ -161,8 +176,6 @@ def test_pruned_tree(rule, classes):
 
 
 def test_every_six_digit_cut_is_read_back_as_r_reads_it():
-    from pyrclass.models.tree.labels import stored_cuts
-
     random = np.random.default_rng(1)
     cuts = random.normal(size=30_000) * 10.0 ** random.integers(-12, 12, 30_000)
     expected = run_r('as.numeric(sprintf("%g", d$cut))', d=pd.DataFrame({"cut": cuts}))

@@ -24,7 +24,7 @@ from pyrclass.models.tree.costs import charges, read_cost, scored_rows
 from pyrclass.models.tree.defects import refuse_unrouted_levels
 from pyrclass.models.tree.from_r import saved_tree
 from pyrclass.models.tree.in_r import RTree
-from pyrclass.models.tree.native import ROW_STEPS, NativeTree
+from pyrclass.models.tree.native import ROW_STEPS, NativeTree, pruning_steps
 from pyrclass.models.tree.record import TreeRecord, unless_unit
 from pyrclass.models.tree.routing import left_shares
 from pyrclass.models.tree.sequence import TreeSequence
@@ -87,7 +87,8 @@ class TreeFit(SingleTreeFit[TreeRecord]):
     def _refittable(self, purpose: str) -> ModelFrame:
         """The training rows, checked anew because they may have come from a file."""
         frame, y = self._training(purpose), self._response(purpose)
-        same = frame.y is y or np.array_equal(np.asarray(frame.y), y)
+        pairs = ((frame.y, y), (unless_unit(frame.weights), self.record.weights))
+        same = all(a is b or np.array_equal(np.asarray(a), np.asarray(b)) for a, b in pairs)
         require(same, "the training rows are not those of the tree")
         return frame
 
@@ -182,15 +183,16 @@ class TreeFit(SingleTreeFit[TreeRecord]):
         if nwts is not None and newdata is None:
             raise ArgumentError("nwts are the weights of newdata, which is not given.")
         new = None if newdata is None else scored_rows(self.design, newdata, nwts)
-        if best is not None:
-            sequence = tree.sequence(cost, None, None)
-            penalty = sequence.k[position_of_size(sequence.size, whole("best", best, 1))]
-        elif penalties is not None and len(penalties) == 1:
-            penalty = penalties[0]
-        else:
+        if best is None and (penalties is None or len(penalties) > 1):
             return TreeSequence(tree.sequence(cost, penalties, new))
+        with uncompiled_if_small("tree.prune", pruning_steps(self.record, None)):
+            if penalties is None:
+                sequence = tree.sequence(cost, None, None)
+                penalty = sequence.k[position_of_size(sequence.size, whole("best", best, 1))]
+            else:
+                penalty = penalties[0]
+            pruned = tree.pruned(cost, max(penalty, LEAST_PENALTY))
         asked = f"k = {penalty:g}" if best is None else f"best = {best}"
-        pruned = tree.pruned(cost, max(penalty, LEAST_PENALTY))
         return self._derived(pruned, f'prune({asked}, method = "{method}")')
 
     @public

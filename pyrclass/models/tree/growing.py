@@ -69,16 +69,21 @@ class Grower:
             data, self.limits, work, offers, out, np.empty((_STACK_ROWS, 4), np.int64)
         )
         if ending in (TOO_DEEP, EMPTY_SIDE):
-            raise _failure(ending, self.frame.design.names[out.var[count - 1]])
+            raise _failure(ending, self.frame.design.names[out.var[count - 1]], data.w)
         numbers, var, n, dev, yval, yprob, cuts, masks = (part[:count].copy() for part in out[:-1])
         return Nodes(numbers, var, n, dev, yval, yprob, stored_cuts(cuts), masks), out.where
 
 
-def _failure(ending: int, name: str) -> DataError:
+def _failure(ending: int, name: str, weights: np.ndarray) -> DataError:
     if ending == TOO_DEEP:
         return DataError(
             "The tree would be more than 30 levels deep, which is the most that R's node numbers "
             "allow. Raise mindev, mincut or minsize."
+        )
+    if not weights.all():
+        return DataError(
+            f"R's split on {name!r} leaves one side with no weight. Drop the rows that have the "
+            "weight 0, or no response."
         )
     return DataError(
         f"The best cut of {name!r} lies between two values that have no number halfway between "

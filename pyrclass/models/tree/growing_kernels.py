@@ -63,8 +63,10 @@ def grow(
             continue
         out.var[at] = predictor
         middle, last = _split(data, work, node, offers, out, at)
-        if number >= FIRST_UNSPLITTABLE or middle in (start, last):
-            return count, TOO_DEEP if number >= FIRST_UNSPLITTABLE else EMPTY_SIDE
+        if math.isnan(offers.scores[predictor]) or not _both_weigh(data, work, start, middle, last):
+            return count, EMPTY_SIDE
+        if number >= FIRST_UNSPLITTABLE:
+            return count, TOO_DEEP
         _push(stack[waiting], 2 * number + 1, middle, last, at)
         _push(stack[waiting + 1], 2 * number, start, middle, at)
         waiting += 2
@@ -74,6 +76,17 @@ def grow(
 @kernel(inline=True)
 def _push(slot: np.ndarray, number: int, start: int, end: int, parent: int) -> None:
     slot[0], slot[1], slot[2], slot[3] = number, start, end, parent
+
+
+@kernel(inline=True)
+def _both_weigh(data: Data, work: Work, start: int, middle: int, last: int) -> bool:
+    """Whether each child has a row with some weight."""
+    left, right = start, middle
+    while left < middle and not data.w[work.rows[left]]:
+        left += 1
+    while right < last and not data.w[work.rows[right]]:
+        right += 1
+    return left < middle and right < last
 
 
 @kernel
@@ -148,7 +161,7 @@ def _fit_mean(data: Data, rows: np.ndarray) -> tuple[float, float, float, float]
 def _choose(data: Data, limits: Limits, work: Work, node: Node, offers: Offers) -> int:
     """The first predictor with the least score below the target, or `LEAF`."""
     exact = limits.gini or not data.unit_weights
-    least = node.target
+    least, undefined = node.target, False
     for predictor in range(len(data.kinds)):
         if work.stop[0]:
             return LEAF
@@ -156,17 +169,21 @@ def _choose(data: Data, limits: Limits, work: Work, node: Node, offers: Offers) 
             offer_cut(data, limits, work, node, offers, predictor, least + node.margin, exact)
         else:
             offer_levels(data, limits, work, node, offers, predictor)
+        undefined |= math.isnan(offers.scores[predictor])
         if offers.scores[predictor] < least:
             least = offers.scores[predictor]
-    bar = least + node.margin
-    exact = exact or not _is_close(offers, node.target, bar)
+    bar = math.inf if undefined else least + node.margin
+    again = not exact and _is_close(offers, node.target, bar)
     chosen, least = LEAF, node.target
     for predictor in range(len(data.kinds)):
-        if offers.scores[predictor] <= bar and not work.stop[0]:
-            if not exact and data.kinds[predictor] == NUMERIC:
-                offer_cut(data, limits, work, node, offers, predictor, bar, not exact)
-            if offers.scores[predictor] < least:
-                chosen, least = predictor, offers.scores[predictor]
+        if offers.scores[predictor] > bar or work.stop[0]:
+            continue
+        if again and data.kinds[predictor] == NUMERIC:
+            offer_cut(data, limits, work, node, offers, predictor, bar, again)
+        # In R, a NaN (from a side without weight) displaces any offer, and yields to the next.
+        score = offers.scores[predictor]
+        if not (score >= least or score >= node.target):
+            chosen, least = predictor, score
     return chosen
 
 
@@ -200,7 +217,7 @@ def _split(
         for row in rows:
             level = np.int64(data.levels[data.slots[predictor], row])
             work.goes_left[row] = ((lower << 1) >> level) & 1
-            work.goes_right[row] = ((upper << 1) >> level) & 1
+            work.goes_right[row] = (level != 0) & (work.goes_left[row] == 0)
     middle = divide(work.rows, node.start, node.end, work.goes_left, work.spare)
     last = divide(work.rows, middle, node.end, work.goes_right, work.spare)
     for slot in range(len(work.entries)):

@@ -36,6 +36,11 @@ def grow(
         return thread_map(Grower(frame, controls, root_only).grow_all, [stop], steps, stop)[0]
 
 
+def pruning_steps(record: TreeRecord, new: ModelFrame | None) -> int:
+    rows = len(record.where) + (0 if new is None else len(new))
+    return ROW_STEPS * (rows + 5 * len(record.nodes))
+
+
 @dataclass(frozen=True)
 class NativeTree:
     record: TreeRecord
@@ -81,8 +86,7 @@ class NativeTree:
     def _rounds(self, cost: Cost, new: ModelFrame | None = None) -> Rounds:
         record = self.record
         assert record.y is not None
-        rows = len(record.y) + (0 if new is None else len(new))
-        with uncompiled_if_small("tree.prune", ROW_STEPS * (rows + 5 * len(record.nodes))):
+        with uncompiled_if_small("tree.rounds", pruning_steps(record, new)):
             training = training_charges(record.nodes, cost, record.where, record.y, record.weights)
             reported = training if new is None else self._charge(cost, new)
             return prune_rounds(record.nodes, training, reported)
@@ -101,7 +105,9 @@ class NativeTree:
         return replace(self, record=self.record.snipped(cut))
 
     def draw_folds(self, count: int, rng: Rng) -> np.ndarray:
-        return sample_positions(rng, count, len(self.record.where), replace=True)
+        rows = len(self.record.where)
+        with uncompiled_if_small("tree.folds", ROW_STEPS * rows):
+            return sample_positions(rng, count, rows, replace=True)
 
     def fold_costs(
         self,

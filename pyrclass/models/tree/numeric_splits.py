@@ -8,7 +8,7 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.models.tree.scores import deviance_score, purity, row_deviance, squares_score
-from pyrclass.models.tree.screening import is_gap, screen_classes, screen_numbers
+from pyrclass.models.tree.screening import Span, is_gap, screen_classes, screen_numbers
 from pyrclass.models.tree.workspace import Data, Limits, Node, Offers, Work
 from pyrclass.trees.ordering import MISSING_RANK, ROW_BITS, ROW_MASK
 
@@ -28,31 +28,54 @@ def offer_cut(
 ) -> None:
     """Unless `exact`, the score is approximate, and is infinite if it is not below `bar`."""
     entries = work.entries[data.slots[predictor], node.start : node.end]
-    count = len(entries)
-    while count and entries[count - 1] >> ROW_BITS == MISSING_RANK:
-        count -= 1
     offers.scores[predictor] = math.inf
-    if count < 2 * limits.mincut or entries[0] >> ROW_BITS == entries[count - 1] >> ROW_BITS:
+    count = _first_from(entries, MISSING_RANK)
+    if count < 2 * limits.mincut:
         return
-    kept = 0.0
+    first = _first_from(entries, (entries[limits.mincut - 1] >> ROW_BITS) + 1) - 1
+    span = Span(first, count - limits.mincut, count)
+    if span.first >= span.end:
+        return
+    kept, second = 0.0, math.inf
     for i in range(count, len(entries)):
         kept += row_deviance(data, work, node, entries[i] & ROW_MASK)
-    second = math.inf
-    if exact:
+    below = _below_first_cut(data.columns[predictor], entries, first)
+    if exact or below <= first:
         entries, weight = _in_r_order(data, work, node, entries[:count], predictor)
-        best, at = _exact_cut(data, limits, work, entries, weight)
+        best, at = _exact_cut(data, limits, work, entries, span, below, weight)
     elif data.n_classes:
-        best, at, second = screen_classes(
-            data, work, node, entries, count, limits.mincut, bar - kept
-        )
+        best, at, second = screen_classes(data, work, node, entries, span, bar - kept)
     else:
-        best, at, second = screen_numbers(
-            data, node, entries, count, limits.mincut, bar - kept, node.dev - kept
-        )
+        best, at, second = screen_numbers(data, node, entries, span, bar - kept, node.dev - kept)
     offers.scores[predictor] = best + kept
     offers.lower[predictor] = entries[at] & ROW_MASK
     offers.upper[predictor] = entries[at + 1] & ROW_MASK
     offers.crowded[predictor] = second <= best + node.margin
+
+
+@kernel
+def _first_from(entries: np.ndarray, rank: int) -> int:
+    """The position of the first entry that has at least this rank."""
+    low, high = 0, len(entries)
+    while low < high:
+        middle = (low + high) >> 1
+        if entries[middle] >> ROW_BITS < rank:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@kernel(inline=True)
+def _below_first_cut(values: np.ndarray, entries: np.ndarray, first: int) -> int:
+    """The rows that R counts as left of the first candidate: those strictly below its cut.
+
+    Between neighbouring doubles, the cut can round to the lower one, whose rows R then misses.
+    """
+    lower, upper = values[entries[first] & ROW_MASK], values[entries[first + 1] & ROW_MASK]
+    if lower < 0.5 * (lower + upper):
+        return first + 1
+    return _first_from(entries, entries[first] >> ROW_BITS)
 
 
 @kernel
@@ -95,18 +118,21 @@ def _shell_sort(entries: np.ndarray) -> None:
 
 @kernel
 def _exact_cut(
-    data: Data, limits: Limits, work: Work, entries: np.ndarray, weight: float
+    data: Data,
+    limits: Limits,
+    work: Work,
+    entries: np.ndarray,
+    span: Span,
+    below: int,
+    weight: float,
 ) -> tuple[float, int]:
     """The least score in R's arithmetic, and the position of that cut's last left row."""
-    first, end = limits.mincut - 1, len(entries) - limits.mincut
-    while first < end and not is_gap(entries, first):
-        first += 1
-    if first == end or weight < _LEAST_WEIGHT:
+    if weight < _LEAST_WEIGHT:
         return math.inf, 0
-    w_left, s_left, total, squares = _first_sums(data, work, entries, first)
-    left, right = work.left, work.right
+    w_left, s_left, total, squares = _first_sums(data, work, entries, below)
+    first, left, right = span.first, work.left, work.right
     best, at = math.inf, first
-    for i in range(first, end):
+    for i in range(first, span.end):
         if i > first:
             row = entries[i] & ROW_MASK
             # R's defect: it adds the weight of the i-th row of the data, not of this row.
@@ -133,17 +159,17 @@ def _exact_cut(
 
 @kernel
 def _first_sums(
-    data: Data, work: Work, entries: np.ndarray, first: int
+    data: Data, work: Work, entries: np.ndarray, below: int
 ) -> tuple[float, float, float, float]:
     """The left weight and sum at the first candidate, and the whole sum and sum of squares."""
     for k in range(len(work.left)):
         work.left[k] = work.right[k] = 0.0
-    w_left = s_left = total = squares = 0.0
+    w_left = s_left = total = squares = np.float64(0)
     for i in range(len(entries)):
         row = entries[i] & ROW_MASK
         total += data.w[row] * data.y[row]
         squares += data.w[row] * data.y[row] * data.y[row]
-        if i <= first:
+        if i < below:
             w_left, s_left = w_left + data.w[row], total
             work.left[data.classes[row]] += data.w[row]
         else:

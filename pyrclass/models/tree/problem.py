@@ -19,7 +19,7 @@ MOST_SEARCHED_LEVELS = 26
 # Sums of the response are squared, and must not overflow.
 _LARGEST_SUM = 1e150
 # About the passes that growing a default tree makes over each value.
-_PASSES = 10
+_PASSES = 5
 
 
 def read_controls(mincut: Any, minsize: Any, mindev: Any, split: Any) -> Controls:

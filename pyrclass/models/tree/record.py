@@ -82,8 +82,9 @@ class Nodes(Record):
         require_within("yprob", self.yprob, 0, 1)
         if classes:
             require_within("yval", self.yval, 0, classes - 1)
-        levels = np.array([len(variable.levels) for variable in design.variables] + [0])[self.var]
-        require(max(classes, levels.max()) <= MOST_LEVELS, "a factor has too many levels")
+        counts = [len(variable.levels) for variable in design.variables]
+        require(max([classes, *counts]) <= MOST_LEVELS, "a factor has too many levels")
+        levels = np.array([*counts, 0])[self.var]
         fits = (self.masks >= 0) & (self.masks >> levels[:, None] == 0)
         numeric = ~self.is_leaf & (levels == 0)
         require(fits.all() and (np.isnan(self.cuts) != numeric).all(), "a split is malformed")

@@ -16,39 +16,48 @@ from pyrclass.models.tree.record import Nodes
 from pyrclass.models.tree.workspace import LEAF
 from pyrclass.trees.numbering import subtree_ends
 
-_BLOCK_ROWS = 50_000
+_BLOCK_ROWS = 16_000
 _BLOCK_SHARES = 1 << 20
 _STOPS = -1
 
-# For each node: `var`, `cuts`, `masks` and the position of its right child.
+# For each node: `var`, `cuts`, `masks` and the positions of its two children.
 Splits = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 @kernel(inline=True)
 def _child(splits: Splits, node: int, value: float) -> int:
-    _, cuts, masks, rights = splits
+    """Looking the child up avoids a branch that the processor could not predict."""
+    _, cuts, masks, children = splits
     if math.isnan(value):
         return _STOPS
     if not math.isnan(cuts[node]):
-        # Arithmetic in place of a branch that the processor could not predict.
-        return node + 1 + int(value >= cuts[node]) * (rights[node] - node - 1)
+        return children[node, int(value >= cuts[node])]
     bit = 1 << (int(value) - 1) if value <= ROUTED_LEVELS else 0
     if not (masks[node, 0] | masks[node, 1]) & bit:
         return _STOPS
-    return node + 1 + int(masks[node, 1] & bit != 0) * (rights[node] - node - 1)
+    return children[node, int(masks[node, 1] & bit != 0)]
 
 
 @kernel
-def _descend(splits: Splits, columns: np.ndarray, rows: np.ndarray, where: np.ndarray) -> None:
+def _descend(
+    splits: Splits, columns: np.ndarray, rows: np.ndarray, moving: np.ndarray, where: np.ndarray
+) -> None:
+    """Move all rows one level at a time, so that the processor can overlap their steps.
+
+    At the start, `where` is 0 and `moving` lists every position in `rows`.
+    """
     var = splits[0]
-    for i in range(len(rows)):
-        node = 0
-        while var[node] != LEAF:
-            child = _child(splits, node, columns[var[node], rows[i]])
-            if child == _STOPS:
-                break
-            node = child
-        where[i] = node
+    count = 0 if var[0] == LEAF else len(moving)
+    while count:
+        still = 0
+        for j in range(count):
+            i = np.uint64(moving[j])
+            node = np.uint64(where[i])
+            child = _child(splits, node, columns[np.uint64(var[node]), np.uint64(rows[i])])
+            if child != _STOPS:
+                where[i], moving[still] = child, i
+                still += int(var[child] != LEAF)
+        count = still
 
 
 @kernel
@@ -56,7 +65,7 @@ def _spread(
     splits: Splits, to_left: np.ndarray, columns: np.ndarray, rows: np.ndarray, shares: np.ndarray
 ) -> None:
     """Add the share of each row that reaches each node to `shares`, which starts at 0."""
-    var, _, _, rights = splits
+    var, _, _, children = splits
     for i in range(len(rows)):
         shares[i, 0] = 1.0
         for node in range(len(var)):
@@ -65,8 +74,8 @@ def _spread(
                 continue
             child = _child(splits, node, columns[var[node], rows[i]])
             if child == _STOPS:
-                shares[i, node + 1] = share * to_left[node]
-                shares[i, rights[node]] = share * (1 - to_left[node])
+                shares[i, children[node, 0]] = share * to_left[node]
+                shares[i, children[node, 1]] = share * (1 - to_left[node])
             else:
                 shares[i, child] = share
 
@@ -78,18 +87,21 @@ def _draw_among(state: np.ndarray, counts: np.ndarray) -> None:
 
 
 def _splits(nodes: Nodes) -> Splits:
-    return nodes.var, nodes.cuts, nodes.masks, nodes.rights
+    children = np.empty((len(nodes), 2), np.int64)
+    children[:, 0], children[:, 1] = np.arange(1, len(nodes) + 1), nodes.rights
+    return nodes.var, nodes.cuts, nodes.masks, children
 
 
 def descend(nodes: Nodes, frame: ModelFrame, rows: np.ndarray | None = None) -> np.ndarray:
     """The node at which each row ends: a leaf, or a split that has no branch for its value."""
     chosen = np.arange(len(frame)) if rows is None else rows
-    splits, where = _splits(nodes), np.empty(len(chosen), np.int64)
+    splits, where = _splits(nodes), np.zeros(len(chosen), np.int64)
 
     def route(block: slice) -> None:
-        _descend(splits, frame.columns, chosen[block], where[block])
+        moving = np.arange(block.stop - block.start)
+        _descend(splits, frame.columns, chosen[block], moving, where[block])
 
-    thread_map(route, blocks(len(chosen), _BLOCK_ROWS), 2 * len(chosen))
+    thread_map(route, blocks(len(chosen), _BLOCK_ROWS), len(chosen))
     return where
 
 

@@ -116,7 +116,7 @@ def residuals_text(residuals: np.ndarray) -> str:
     figures = signif([low, first, median, residuals.mean(), third, high], _DIGITS)
     # R's zapsmall: what is negligible beside the largest figure shows as 0.
     largest = np.abs(figures).max()
-    decimals = max(0, int(np.floor(7 - np.log10(largest) + 0.5))) if largest else 7
-    texts = format_numbers(r_round(figures, decimals))
+    decimals = max(0, int(np.floor(2 * _DIGITS - np.log10(largest) + 0.5))) if largest else 0
+    texts = format_numbers(r_round(figures, min(decimals, 300)), _DIGITS)
     names = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
     return f"Distribution of residuals:\n{named_texts(names, texts)}"
