@@ -17,6 +17,7 @@ from pyrclass.models.decision_tree.linear import MOST_COMBINATIONS
 from pyrclass.models.decision_tree.search_kernels import C45_GAP
 from pyrclass.models.decision_tree.settings import TreeSettings
 from pyrclass.models.decision_tree.workspace import ENTROPY, GINI, MISCLASS, Rules, Sample, Search
+from pyrclass.trees.class_response import with_class_response
 from pyrclass.trees.ordering import ROW_MASK, sorted_entries
 
 MOST_LEVELS = 1000
@@ -32,19 +33,9 @@ def checked_frame(frame: ModelFrame, settings: TreeSettings) -> ModelFrame:
     """The rows that have a class, or an error that says why no tree can be grown."""
     design = frame.design
     design.require_plain_terms("decision_tree")
-    assert design.response is not None and frame.y is not None
-    name, known = design.response.name, frame.y[~np.isnan(frame.y)]
-    if not len(known):
-        raise DataError(f"No rows are left, because of the missing values in {name!r}.")
-    if design.response.kind == "numeric" and (known != known.round()).any():
-        raise DataError(
-            f"decision_tree predicts classes, but {name!r} holds fractions. For a regression "
-            "tree, use rpart or tree."
-        )
-    frame = frame.with_classes()
-    if len(frame.design.levels) > MOST_LEVELS:
-        raise DataError(f"{name!r} has over {MOST_LEVELS} classes. Is it an identifier?")
-    frame = frame if len(known) == len(frame) else frame.take(np.flatnonzero(frame.codes >= 0))
+    frame = with_class_response(frame, "decision_tree")
+    if frame.codes.min() < 0:
+        frame = frame.take(np.flatnonzero(frame.codes >= 0))
     frame.refuse_infinite("decision_tree")
     _check_levels(frame, settings)
     numeric = [j for j, variable in enumerate(design.variables) if variable.kind == "numeric"]
