@@ -1,0 +1,1 @@
+"""The theory of the lectures as tools: impurity, rankings of splits, instability and Bayes."""
