@@ -78,7 +78,9 @@ def refuse_other_contrasts(fit: RValue, design: Design) -> None:
     ordered = {variable.name for variable in design.variables if variable.kind == "ordered"}
     for name, coding in zip(contrasts.names, contrasts.data, strict=True):
         default = "contr.poly" if name in ordered else "contr.treatment"
-        if coding.kind != "character" or coding.data != [default]:
+        is_default = coding.kind == "character" and coding.data == [default]
+        # R lists the variables that the formula removed too.
+        if not is_default and name in design.names:
             used = coding.data[0] if coding.kind == "character" else "a matrix of contrasts"
             raise DataError(
                 f"{name!r} was coded with {used}, and only R's default, {default}, is supported. "
@@ -96,7 +98,10 @@ def _term_members(terms: RValue, n_variables: int) -> list[list[int]]:
 
 def _typed(name: str, r_class: str, levels: Sequence[str]) -> Variable:
     if r_class in _FACTOR_CLASSES:
-        require(len(levels), f"the levels of {name!r} are not stored")
+        if not len(levels):
+            raise DataError(
+                f"R did not save the levels of {name!r}. In R, make it a factor and refit."
+            )
         if None in levels:
             raise DataError(f"{name!r} has NA as a level. In R, give that level a name and refit.")
         kind = "ordered" if r_class == "ordered" else "factor"

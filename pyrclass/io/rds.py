@@ -36,7 +36,8 @@ def read_rds(path: PathLike) -> Any:
 def _fit_from_r(value: RValue) -> Fit[Any]:
     # Only the first class counts: a subclass, such as mgcv's gam of glm, predicts in its own way.
     r_class = next(iter(value.classes), _BASE_CLASSES.get(value.kind, value.kind))
-    model = _BY_R_CLASS.get(r_class.removesuffix(".formula"))
+    # A tree that is only a root is a "singlenode".
+    model = _BY_R_CLASS.get("tree" if r_class == "singlenode" else r_class.removesuffix(".formula"))
     if model is None:
         known = listing(["data.frame", *_BY_R_CLASS], 20)
         raise DataError(f"It holds an R object of class {r_class!r}. Supported are {known}.")

@@ -74,6 +74,10 @@ def test_a_data_frame_keeps_its_types(form):
     pd.testing.assert_frame_equal(frame, pd.DataFrame(expected, ["r1", "r2", "r3"]))
 
 
+def test_the_contrasts_of_a_removed_variable_do_not_matter():
+    assert stored("values_removed").design.names == ["x"]
+
+
 def test_row_numbers_are_rs():
     iris = rc.datasets.load("iris").rename_axis(None)
     pd.testing.assert_frame_equal(stored("values_rows"), iris.loc[[5, 3]])

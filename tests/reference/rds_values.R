@@ -32,6 +32,9 @@ save_as(inside(small), "inside")
 save_as(do.call(MASS::lda, list(as.formula("y ~ x", globalenv()), small)), "do_call")
 save_as(fitted(bquote(y ~ I(.(quote(x + 1)) * z)) |> as.formula()), "built")
 
+ranked <- transform(small, o = ordered(g))
+save_as(glm(as.formula("I(z > 1) ~ . - y - g - day - o", globalenv()), binomial, ranked), "removed")
+
 save_as(list(1, "a"), "list")
 save_as(structure(list(), class = c("gam", "glm", "lm")), "gam")
 save_as(MASS::lda(small[2:3], small$y), "matrix")
