@@ -51,10 +51,9 @@ def record_from_r(fit: RValue, classes: np.ndarray, n_dropped: int) -> LogisticR
         raise DataError(NOTHING_TO_ESTIMATE)
     # R moves aliased columns to the end of its triangular factor, and keeps the others in order.
     inverse = np.linalg.inv(fit["R"].floats()[:rank, :rank])
-    coefficients = fit["coefficients"].floats()
     return LogisticRecord(
         classes,
-        np.where(np.isnan(coefficients), np.nan, coefficients),
+        fit["coefficients"].floats(),
         inverse @ inverse.T,
         float(fit["deviance"].scalar()),
         float(fit["null.deviance"].scalar()),

@@ -10,9 +10,8 @@ import pandas as pd
 
 from pyrclass.core.design import Design
 from pyrclass.core.plotting import axes, class_colours, plain
-from pyrclass.core.r_format import format_number, format_numbers, r_round, signif
+from pyrclass.core.r_format import format_number, format_numbers, format_p_values, r_round, signif
 from pyrclass.core.r_print import named_texts, text_matrix
-from pyrclass.models.logistic.binomial import EPSILON
 from pyrclass.models.logistic.record import LogisticRecord, term_names
 
 if TYPE_CHECKING:
@@ -78,22 +77,16 @@ def _table_text(table: pd.DataFrame) -> str:
     # A number that rounding made 0 is shown with digits of its own.
     lost = ((rounded == 0) & (values != 0)).ravel()
     cells[lost] = format_numbers(values.ravel()[lost], _DIGITS - 1)
-    headers, columns = list(table.columns), [*cells.reshape(3, -1).tolist(), _p_value_texts(p)]
+    headers, columns = (
+        list(table.columns),
+        [*cells.reshape(3, -1).tolist(), format_p_values(p, _DIGITS - 1)],
+    )
     if not (p < 0.1).any():
         return text_matrix(list(table.index), headers, columns)
     stars = [next((mark for limit, mark in _STARS if value <= limit), "   ") for value in p]
     width = max(len(mark.rstrip()) for mark in stars)
     stars = [mark[:width] for mark in stars]
     return f"{text_matrix(list(table.index), [*headers, ''], [*columns, stars])}\n{_LEGEND}"
-
-
-def _p_value_texts(p: np.ndarray) -> list[str]:
-    texts = np.full(len(p), "NA", object)
-    for part in (p >= 1e-4, (p < 1e-4) & (p >= EPSILON)):
-        texts[part] = format_numbers(p[part], _DIGITS - 1)
-    roomy = max(map(len, texts)) > len("<2e-16")
-    texts[p < EPSILON] = "< 2e-16" if roomy else "<2e-16"
-    return texts.tolist()
 
 
 def plot_coefficients(estimates: pd.Series, limits: pd.DataFrame, ax: Axes | None) -> Axes:

@@ -1,0 +1,1 @@
+"""Support vector machines, as in e1071::svm."""

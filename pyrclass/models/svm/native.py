@@ -1,0 +1,142 @@
+"""Fitting without R: scaling, the machine, its sigmoids and its cross-validation."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyrclass.core.errors import DataError
+from pyrclass.core.progress import Progress
+from pyrclass.core.rng import Rng
+from pyrclass.core.threads import stop_flag, thread_map
+from pyrclass.models.svm.decisions import decision_values, voted
+from pyrclass.models.svm.libsvm import NO_VECTORS, check_nu, held_out_values, solve
+from pyrclass.models.svm.probabilities import fit_sigmoid
+from pyrclass.models.svm.problem import Problem
+from pyrclass.models.svm.record import Scaling, SvmRecord, Validation
+from pyrclass.scales.standard import centres_and_spreads, standardised
+
+_CALIBRATION_FOLDS = 5
+
+
+def fit(problem: Problem, rng: Rng) -> SvmRecord:
+    check_nu(problem.settings)
+    scaling, frame = _scaling(problem), problem.frame
+    points = standardised(problem.x, scaling.centres, scaling.spreads)
+    assert frame.y is not None
+    y = (
+        frame.codes
+        if problem.settings.classifies
+        else (frame.y - scaling.y_centre) / scaling.y_spread
+    )
+    labels = pd.unique(y) if problem.probability else []
+    # All draws are taken first, so that the fits can run side by side.
+    pairs = [_Pair(y, np.array(pair), rng) for pair in itertools.combinations(labels, 2)]
+    jobs = [functools.partial(solve, problem, points, y)]
+    jobs += [
+        functools.partial(p.held_out, problem, points, part) for p in pairs for part in p.parts
+    ]
+    machine = _run(jobs, len(y))[0]
+    if not len(machine.vectors):
+        raise DataError(NO_VECTORS)
+    with np.errstate(all="ignore"):
+        sigmoids = np.array([pair.sigmoid() for pair in pairs]).T if pairs else None
+    validation = _validate(problem, points, y, scaling, rng) if problem.cross else None
+    return SvmRecord(problem.settings, scaling, machine, sigmoids, validation)
+
+
+def _run(jobs: Sequence[Callable[[], Any]], rows: int) -> list[Any]:
+    """libsvm cannot be interrupted, so even one large fit goes to a thread that can be left."""
+    with Progress(len(jobs), "svm") as progress:
+
+        def work(job: Callable[[], Any]) -> Any:
+            result = job()
+            progress.advance()
+            return result
+
+        return thread_map(work, jobs, rows * rows, stop_flag())
+
+
+def _scaling(problem: Problem) -> Scaling:
+    scaled = problem.scaled
+    centres, spreads = np.zeros(len(scaled)), np.ones(len(scaled))
+    if not scaled.any():
+        return Scaling(scaled, centres, spreads)
+    centres[scaled], spreads[scaled] = centres_and_spreads(problem.x[scaled])
+    if problem.settings.classifies:
+        return Scaling(scaled, centres, spreads)
+    y_centre, y_spread = centres_and_spreads(np.atleast_2d(np.asarray(problem.frame.y)))
+    return Scaling(scaled, centres, spreads, float(y_centre[0]), float(y_spread[0]))
+
+
+def _shuffled(n: int, rng: Rng) -> np.ndarray:
+    """libsvm's shuffle: each place in turn is swapped with one from there on."""
+    order, places = list(range(n)), np.arange(n)
+    others = places + (rng.uniforms(n) * (n - places)).astype(np.int64)
+    for place, other in enumerate(others.tolist()):
+        order[place], order[other] = order[other], order[place]
+    return np.array(order)
+
+
+def _runs(n: int, count: int) -> list[slice]:
+    return [slice(fold * n // count, (fold + 1) * n // count) for fold in range(count)]
+
+
+class _Pair:
+    """Two classes' rows, and the decision value of each from a fit without its random fold."""
+
+    def __init__(self, y: np.ndarray, labels: np.ndarray, rng: Rng) -> None:
+        self.rows = np.concatenate([np.flatnonzero(y == label) for label in labels])
+        self.labels, self.y, self.values = labels, y[self.rows], np.empty(len(self.rows))
+        self.order = _shuffled(len(self.rows), rng)
+        runs = _runs(len(self.rows), _CALIBRATION_FOLDS)
+        self.parts = [part for part in runs if part.stop > part.start]
+
+    def held_out(self, problem: Problem, points: np.ndarray, part: slice) -> None:
+        rest, fold = np.delete(self.order, part), self.order[part]
+        y = self.y[rest]
+        if y.min() == y.max():
+            self.values[fold] = 1 if y[0] == self.labels[0] else -1
+        else:
+            known, new = points[self.rows[rest]], points[self.rows[fold]]
+            self.values[fold] = held_out_values(problem, known, y, self.labels, new)
+
+    def sigmoid(self) -> tuple[float, float]:
+        return fit_sigmoid(self.values, self.y == self.labels[0])
+
+
+def _validate(
+    problem: Problem, points: np.ndarray, y: np.ndarray, scaling: Scaling, rng: Rng
+) -> Validation:
+    """R's `cross`: runs of the shuffled rows, neither stratified nor scaled anew."""
+    settings, order = problem.settings, _shuffled(len(y), rng)
+    parts, truth = _runs(len(y), problem.cross), y[order]
+
+    def predicted(part: slice) -> np.ndarray:
+        rows = np.delete(order, part)
+        if settings.classifies and y[rows].min() == y[rows].max():
+            return np.full(part.stop - part.start, y[rows[0]])
+        machine = solve(problem, points[rows], y[rows])
+        values = decision_values(settings, machine, points[order[part]])
+        return voted(machine, values) if settings.classifies else values[:, 0]
+
+    if problem.probability:
+        # R calibrates every fold's machine too, and never uses the result.
+        for part in parts:
+            rest = np.delete(truth, part)
+            rng.uniforms((len(np.unique(rest)) - 1) * len(rest))
+    guesses = np.concatenate(_run([functools.partial(predicted, part) for part in parts], len(y)))
+    if settings.classifies:
+        scores, correlation = 100.0 * (guesses == truth), None
+    else:
+        scores = ((guesses - truth) * scaling.y_spread) ** 2
+        with np.errstate(all="ignore"):
+            correlation = float(np.corrcoef(guesses, truth)[0, 1] ** 2)
+    return Validation(
+        np.array([scores[part].mean() for part in parts]), float(scores.mean()), correlation
+    )
