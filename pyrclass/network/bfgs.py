@@ -10,17 +10,20 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.core.progress import Progress
-from pyrclass.network.kernels import dot
+from pyrclass.network.kernels import add_multiple, clear, dot
 
 _SHORTENING = 0.2
 # The share of the linear prediction by which a step must lower the objective.
 _SUFFICIENT = 1e-4
 # A step counts as none if it is lost when this is added to the weights.
 _COARSENING = 10.0
+# Rows that are mirrored together, so that each line of the cache is written once.
+_TILE = 8
 
 
 class Objective(Protocol):
-    def value(self, point: np.ndarray) -> float: ...
+    def value(self, point: np.ndarray, ceiling: float = math.inf) -> float:
+        """A value above `ceiling` may be given as infinite."""
 
     def gradient(self) -> np.ndarray:
         """At the point that was last given to `value`."""
@@ -44,12 +47,13 @@ class Minimum(NamedTuple):
 
 
 @kernel
-def _multiply(matrix: np.ndarray, vector: np.ndarray, out: np.ndarray) -> None:
-    """Add the product to `out`. The matrix is symmetric, so all sums can advance together."""
+def _multiply(matrix: np.ndarray, vector: np.ndarray, sign: float, out: np.ndarray) -> float:
+    """Set `out` to the signed product, and return its inner product with `vector`."""
+    clear(out)
+    # The matrix is symmetric, so the sums of all rows can advance together.
     for j in range(len(vector)):
-        row, factor = matrix[j], vector[j]
-        for i in range(len(out)):
-            out[i] += row[i] * factor
+        add_multiple(out, matrix[j], sign * vector[j])
+    return dot(out, vector)
 
 
 @kernel
@@ -60,14 +64,27 @@ def _add_update(
         row, lead, own_step, own_image = matrix[i], stretch * step[i], step[i], image[i]
         for j in range(i + 1):
             row[j] += (lead * step[j] - own_image * step[j] - own_step * image[j]) / curvature
-        # Rounding makes the formula asymmetric, and R keeps its lower triangle.
-        for j in range(i):
-            matrix[j, i] = row[j]
+    # Rounding makes the formula asymmetric, and R keeps its lower triangle.
+    for tile in range(0, len(step), _TILE):
+        for j in range(tile + _TILE):
+            for i in range(tile, tile + _TILE):
+                if j < i < len(step):
+                    matrix[j, i] = matrix[i, j]
+
+
+@kernel
+def _move(start: np.ndarray, direction: np.ndarray, length: float, point: np.ndarray) -> bool:
+    """Set `point`, and say whether it differs from `start`."""
+    differs = False
+    for i in range(len(start)):
+        point[i] = start[i] + length * direction[i]
+        differs |= point[i] + _COARSENING != start[i] + _COARSENING
+    return differs
 
 
 class _InverseHessian:
     def __init__(self, size: int) -> None:
-        self._matrix = np.empty((size, size))
+        self._matrix, self._image = np.empty((size, size)), np.empty(size)
         self.reset()
 
     def reset(self) -> None:
@@ -75,20 +92,18 @@ class _InverseHessian:
         np.fill_diagonal(self._matrix, 1.0)
         self.updates = 0
 
-    def times(self, vector: np.ndarray) -> np.ndarray:
-        product = np.zeros(len(vector))
-        _multiply(self._matrix, vector, product)
-        return product
+    def downhill(self, gradient: np.ndarray) -> tuple[np.ndarray, float]:
+        """The direction of search, and the objective's slope along it."""
+        direction = np.empty(len(gradient))
+        return direction, _multiply(self._matrix, gradient, -1.0, direction)
 
     def learn(self, step: np.ndarray, gradient_change: np.ndarray) -> None:
         curvature = dot(step, gradient_change)
         if not curvature > 0 or self.updates >= 2 * len(step):
             self.reset()
             return
-        image = self.times(gradient_change)
-        _add_update(
-            self._matrix, step, image, 1 + dot(image, gradient_change) / curvature, curvature
-        )
+        stretch = 1 + _multiply(self._matrix, gradient_change, 1.0, self._image) / curvature
+        _add_update(self._matrix, step, self._image, stretch, curvature)
         self.updates += 1
 
 
@@ -96,18 +111,17 @@ def _search(
     objective: Objective, start: np.ndarray, direction: np.ndarray, value: float, slope: float
 ) -> tuple[np.ndarray, np.ndarray | None, float | None]:
     """The last point tried, the step there if it is accepted, and the last value computed."""
-    length, tried, coarse = 1.0, None, start + _COARSENING
-    # Only an infinite direction, on which R would never end, can use up the length.
-    while length:
-        step = length * direction
-        point = start + step
-        if (point + _COARSENING == coarse).all():
-            return point, None, tried
-        tried = objective.value(point)
-        if math.isfinite(tried) and tried <= value + slope * length * _SUFFICIENT:
-            return point, step, tried
-        length *= _SHORTENING
-    return start, None, None
+    length, refused, point = 1.0, None, np.empty(len(start))
+    while _move(start, direction, length, point):
+        ceiling = value + slope * length * _SUFFICIENT
+        tried = objective.value(point, ceiling)
+        if math.isfinite(tried) and tried <= ceiling:
+            return point, length * direction, tried
+        # Only an infinite direction, on which R would never end, can use up the length.
+        if not length:
+            return start, None, None
+        length, refused = length * _SHORTENING, length
+    return point, None, None if refused is None else objective.value(start + refused * direction)
 
 
 def minimise(
@@ -118,8 +132,7 @@ def minimise(
         return Minimum(point, value, False)
     gradient, inverse, iteration = objective.gradient(), _InverseHessian(len(point)), 1
     while True:
-        direction = -inverse.times(gradient)
-        slope, step = dot(direction, gradient), None
+        (direction, slope), step = inverse.downhill(gradient), None
         if slope < 0:
             point, step, tried = _search(objective, point, direction, value, slope)
             latest = latest if tried is None else tried

@@ -122,5 +122,5 @@ class NetworkFit(Fit[R]):
         outputs = np.empty((wiring.outputs, n))
         with uncompiled_if_small("network prediction", n * len(wts)):
             for rows in blocks(n, _CELLS_AT_ONCE // wiring.n_units):
-                outputs[:, rows] = Activations(wiring, x[:, rows]).compute(wts)
+                outputs[:, rows] = Activations(wiring, x[:, rows]).outputs(wts)
         return outputs

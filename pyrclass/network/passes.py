@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
 from pyrclass.core.jit import buffer
+from pyrclass.core.r_math import plain_sum
 from pyrclass.core.threads import blocks, thread_count, thread_map
-from pyrclass.network import kernels
-from pyrclass.network.record import Wiring
+from pyrclass.network.kernels import add_slopes, backward, dot, forward
+from pyrclass.network.record import OUTPUT_KINDS, Wiring
 
 Item = TypeVar("Item")
+T = TypeVar("T")
 
 # Threads start anew for every pass, which pays only from about a millisecond of work.
 _THREADED_LINKS = 3_000_000
@@ -27,26 +31,23 @@ class Activations:
         self.wiring, self.n = wiring, x.shape[1]
         self.units = np.empty((wiring.n_units, self.n))
         self.units[0], self.units[1 : wiring.first_hidden] = 1.0, x
-        self.outputs = self.units[wiring.first_output :]
+        self._layout = (wiring.first_hidden, wiring.first_output, OUTPUT_KINDS.index(wiring.kind))
         self._links = self.n * wiring.n_weights
         self._threads = thread_count() if self._links > _THREADED_LINKS else 1
-        tasks = self._threads * (1 + self._links // _LINKS_PER_TASK)
+        tasks = max(1 + self._links // _LINKS_PER_TASK, 4 * self._threads * (self._threads > 1))
         self._shares = blocks(self.n, -(-self.n // tasks))
 
-    def _each(self, task: Callable[[Item], None], items: list[Item]) -> None:
-        thread_map(task, items, self._links if self._threads > 1 else 0)
+    def _each(self, task: Callable[[Item], T], items: list[Item]) -> list[T]:
+        return thread_map(task, items, self._links if self._threads > 1 else 0)
 
-    def _propagate(self, wts: np.ndarray, rows: slice) -> None:
-        wiring, span = self.wiring, (rows.start, rows.stop)
-        kernels.forward(self.units, wiring.starts, wiring.sources, wts, wiring.first_linear, *span)
-        if wiring.kind == "softmax":
-            kernels.softmax(self.outputs, *span)
+    def _forward(self, wts: np.ndarray, scoring: np.ndarray, ceiling: float, rows: slice) -> float:
+        network = (self.units, self.wiring.starts, self.wiring.sources, self._layout)
+        return forward(*network, wts, scoring, ceiling, rows.start, rows.stop)
 
-    def compute(self, wts: np.ndarray) -> np.ndarray:
-        """The outputs, one row for each."""
-        own = np.array(wts)
-        self._each(lambda rows: self._propagate(own, rows), self._shares)
-        return self.outputs
+    def outputs(self, wts: np.ndarray) -> np.ndarray:
+        """One row for each output."""
+        self._each(partial(self._forward, np.array(wts), np.empty((0, 0)), 0.0), self._shares)
+        return self.units[self.wiring.first_output :]
 
 
 class Loss(Activations):
@@ -66,62 +67,50 @@ class Loss(Activations):
         decay: np.ndarray,
     ) -> None:
         super().__init__(wiring, x)
-        self.wts, self._free, self._decay, self._y = wts.copy(), free, decay, buffer(y)
-        self._weighted = weights is not None
-        self._weights = np.ones(self.n) if weights is None else buffer(weights)
-        self._targets = np.arange(wiring.outputs)[:, None] == y if wiring.kind == "softmax" else y
-        self._losses = np.empty(self.n)
+        self.wts, self._free, self._decay, self._decays = wts.copy(), free, decay, decay.any()
+        self._scoring = np.empty((3, self.n))
+        self._scoring[0], self._scoring[1] = y, 1.0 if weights is None else weights
+        # No row's loss is negative, except by rounding. This margin is far above that.
+        self._margin = 1e-12 * float(self._scoring[1].sum())
         self._errors = np.empty((wiring.size + wiring.outputs, self.n))
         quads = _quads(wiring, free)
         self._quads = [quads[part] for part in blocks(len(quads), -(-len(quads) // self._threads))]
         self._cached = blocks(self.n, max(256, _CELLS_IN_CACHE // wiring.n_units))
 
-    def value(self, point: np.ndarray) -> float:
+    def value(self, point: np.ndarray, ceiling: float = math.inf) -> float:
+        """Most trial steps are far too long, which the first few rows suffice to show."""
         self.wts[self._free] = point
-        self._each(self._score, self._shares)
-        penalty = kernels.dot(self._decay * self.wts, self.wts)
-        return float(kernels.dot(self._weights, self._losses) + penalty)
+        penalty = dot(self._decay * self.wts, self.wts) if self._decays else 0.0
+        room = ceiling * (1 + 1e-6) + self._margin - penalty
+        if len(self._shares) == 1:
+            return self._forward(self.wts, self._scoring, room, self._shares[0]) + penalty
+        reached = [0.0] * len(self._shares)
 
-    def _score(self, rows: slice) -> None:
-        self._propagate(self.wts, rows)
-        if self.wiring.kind == "softmax":
-            kernels.softmax_losses(self.outputs, self._y, self._losses, rows.start, rows.stop)
-        elif self.wiring.kind == "entropy":
-            kernels.entropy_losses(self.outputs, self._y, self._losses, rows.start, rows.stop)
-        else:
-            with np.errstate(all="ignore"):
-                np.square(self.outputs[0, rows] - self._y[rows], out=self._losses[rows])
+        def score(position: int) -> None:
+            left = room - sum(reached)
+            reached[position] = self._forward(self.wts, self._scoring, left, self._shares[position])
+
+        self._each(score, list(range(len(reached))))
+        return math.inf if math.inf in reached else plain_sum(self._scoring[2]) + penalty
 
     def gradient(self) -> np.ndarray:
         """It reuses the units that `value` left. R computes them again, with the same result."""
-        self._each(self._back_propagate, self._cached)
         slopes = 2 * self._decay * self.wts
+        if self._threads > 1:
+            self._each(self._back_propagate, self._cached)
 
-        def add_slopes(quads: np.ndarray) -> None:
+        def add_rows(quads: np.ndarray) -> None:
             for rows in self._cached:
-                kernels.add_slopes(self.units, self._errors, quads, slopes, rows.start, rows.stop)
+                if self._threads == 1:
+                    self._back_propagate(rows)
+                add_slopes(self.units, self._errors, quads, slopes, rows.start, rows.stop)
 
-        self._each(add_slopes, self._quads)
+        self._each(add_rows, self._quads)
         return slopes[self._free]
 
-    @np.errstate(all="ignore")
     def _back_propagate(self, rows: slice) -> None:
-        wiring, size, outputs = self.wiring, self.wiring.size, self.outputs[:, rows]
-        of_hidden, of_outputs = self._errors[:size, rows], self._errors[size:, rows]
-        np.subtract(outputs, self._targets[..., rows], out=of_outputs)
-        if wiring.kind in ("linear", "logistic"):
-            of_outputs *= 2
-        if wiring.kind == "logistic":
-            of_outputs *= outputs * (1 - outputs)
-        if size:
-            onward = self.wts[size * wiring.first_hidden :].reshape(wiring.outputs, -1, 1)
-            np.multiply(of_outputs[-1], onward[-1, 1 : 1 + size], out=of_hidden)
-            for k in reversed(range(wiring.outputs - 1)):
-                of_hidden += of_outputs[k] * onward[k, 1 : 1 + size]
-            hidden = self.units[wiring.first_hidden : wiring.first_output, rows]
-            of_hidden *= hidden * (1 - hidden)
-        if self._weighted:
-            self._errors[:, rows] *= self._weights[rows]
+        network = (self.units, self.wiring.starts, self._layout, self.wts)
+        backward(*network, self._scoring, self._errors, rows.start, rows.stop)
 
 
 def _quads(wiring: Wiring, free: np.ndarray) -> np.ndarray:

@@ -40,11 +40,6 @@ class Wiring(Record):
         return self.first_output + self.outputs
 
     @property
-    def first_linear(self) -> int:
-        """Units before this one apply the logistic function."""
-        return self.first_output if self.kind in ("linear", "softmax") else self.n_units
-
-    @property
     def _per_output(self) -> int:
         return 1 + self.size + self.skip * self.inputs
 
