@@ -23,6 +23,7 @@ dependencies:
   - r-proc
   - r-caret
   # Data, peers and tools for the tests and benchmarks.
+  - r-doparallel
   - r-ranger
   - r-rpart.plot
   - r-islr2

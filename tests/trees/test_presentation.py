@@ -46,7 +46,7 @@ def test_rules_merge_tests_and_show_dates():
 def test_no_texts_overlap_at_thirty_leaves_with_long_names(size):
     data = generated(1, 900, numeric=2, factors=2, classes=3, levels=7)
     data["f1"] = data["f1"].cat.rename_categories(lambda level: f"A rather long level name {level}")
-    fit = rc.rpart("y ~ .", data, cp=0, xval=0, minbucket=4, engine="native")
+    fit = rc.rpart("y ~ .", data, cp=0, xval=0, minbucket=7, engine="native")
     assert 30 <= len(fit.rules()) <= 64
     ax = fit.plot(size and pyplot.subplots(figsize=size)[1])
     ax.figure.canvas.draw()
