@@ -23,16 +23,24 @@ def _score(votes: np.ndarray, cutoff: np.ndarray, scores: np.ndarray) -> None:
 
 
 @kernel(inline=True)
-def _forecast(scores: np.ndarray) -> tuple[int, int]:
-    """The winner and the number of draws, which are fixed unless the highest score is tied."""
-    best, winner, draws, tied = 0.0, 0, 0, False
+def _count_draws(scores: np.ndarray) -> tuple[int, int]:
+    best, draws, leaders, winner = scores[0], 0, 0, 0
     for k in range(len(scores)):
-        wins, ties = scores[k] > best, scores[k] == best
-        draws += wins | ties
-        tied = (tied | ties) & (not wins)
-        winner = k if wins else winner
-        best = scores[k] if wins else best
-    return winner, _TIED if tied else draws
+        draws += scores[k] >= best
+        best = max(best, scores[k])
+    for k in range(len(scores)):
+        leaders += scores[k] == best
+        winner += k * (scores[k] == best)
+    return (winner, draws) if leaders == 1 else (0, _TIED)
+
+
+@kernel(inline=True)
+def _forecast(votes: np.ndarray, cutoff: np.ndarray, scores: np.ndarray) -> tuple[int, int]:
+    """The winner and the number of draws, which are fixed unless the highest score is tied."""
+    if len(cutoff) == 0:
+        return _count_draws(votes)
+    _score(votes, cutoff, scores)
+    return _count_draws(scores)
 
 
 @kernel(inline=True)
@@ -45,7 +53,7 @@ def _hold(
         if draws[row] == _TIED:
             skip_draws(state, pending)
             _score(votes[row], cutoff, scores)
-            pending, winners[row] = 0, contest(scores, 0.0, len(scores) == 0, state)[1]
+            pending, winners[row] = 0, contest(scores, 0.0, np.bool_(False), state)[1]
         else:
             pending += np.int64(draws[row])
     skip_draws(state, pending)
@@ -64,8 +72,7 @@ def vote(
     for i in range(len(rows)):
         row = rows[i]
         votes[row, np.uint32(labels[leaves[i]])] += 1
-        _score(votes[row], cutoff, scores)
-        winners[row], draws[row] = _forecast(scores)
+        winners[row], draws[row] = _forecast(votes[row], cutoff, scores)
     _hold(votes, cutoff, winners, draws, scores, state)
     for k in range(len(scores)):
         scores[k] = errors[k + 1] = 0.0
@@ -87,8 +94,7 @@ def _elect_all(
     scores: np.ndarray, state: np.ndarray,
 ) -> None:  # fmt: skip
     for row in range(len(votes)):
-        _score(votes[row], cutoff, scores)
-        winners[row], draws[row] = _forecast(scores)
+        winners[row], draws[row] = _forecast(votes[row], cutoff, scores)
     _hold(votes, cutoff, winners, draws, scores, state)
 
 

@@ -27,13 +27,14 @@ from pyrclass.models.random_forest.growing.workspace import (
     new_nodes,
     new_scan,
 )
-from pyrclass.models.random_forest.permutation import new_layout, permute
+from pyrclass.models.random_forest.permutation import new_buffers, permute
 from pyrclass.models.random_forest.problem import Problem
 from pyrclass.models.random_forest.record import level_counts
 from pyrclass.models.random_forest.routing import Tree, descend_outside, factor_flags, read_only
 
-# With a class lighter than this, R's guard against a side without weight can apply.
-_LIGHT_CLASS = 1e-4
+# With a class lighter than this, gains are lost in the rounding of R's scores, and its guard
+# against a side without weight can apply. Only R's own order of operations will then do.
+_LIGHT_CLASS = 1e-3
 _ONE_CLASS_ATTEMPTS = 31
 # R would try for ever.
 _UNSPLIT_ATTEMPTS = 100_000
@@ -147,7 +148,7 @@ class Grower:
         self._sample = Sample(task.y, np.empty(size, np.uint32), np.empty(n, np.int32), np.empty(n))
         self._nodes, self._scan = new_nodes(size, task.rules.most_nodes, p), new_scan(size)
         self._classes, self._levels = new_classes(task.class_weights), new_level_table()
-        self._layout = new_layout(n, task.rules.most_nodes, p) if task.shuffles else None
+        self._shuffling = new_buffers(n, task.rules.most_nodes, p) if task.shuffles else ()
         self._rows, self._leaves, self._active = np.empty((3, n), np.uint32)
         self._is_factor = factor_flags(task.columns.levels)
         self._columns, self._cells = task.columns, task.x
@@ -201,10 +202,12 @@ class Grower:
             return None
         gains = np.zeros((len(task.x), len(task.class_weights) + 1))
         local = np.zeros((len(task.x), len(grown.rows) * task.local))
-        data = (grown.tree, self.x, task.y, grown.rows, grown.leaves)
-        permute(*data, self._layout, task.shuffles, rng.state, gains, local, self._stop)
+        cells = np.empty((len(grown.rows), min(len(task.x), len(grown.tree.left) // 2)))
+        y = task.y[grown.rows]
+        data = (grown.tree, self.x, y, grown.rows, grown.leaves, *self._shuffling, cells)
+        permute(*data, task.shuffles, rng.state, gains, local, self._stop)
         if len(task.class_weights):
-            sizes = np.bincount(task.y[grown.rows].astype(np.int64), minlength=gains.shape[1])
+            sizes = np.bincount(y.astype(np.int64), minlength=gains.shape[1])
             sizes[-1] = len(grown.rows)
             gains /= np.maximum(sizes, 1)
         return Shuffled(gains, local)

@@ -12,6 +12,9 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 
+# This many rows move together, so that their values stay in the processor's cache.
+BLOCK_ROWS = 1024
+
 
 class Tree(NamedTuple):
     """`Nodes` explains the arrays. `is_factor` has an entry for each predictor, or none at all."""
@@ -41,22 +44,35 @@ def child(tree: Tree, node: int, j: int, value: float) -> int:
     return int(left + (value > point))
 
 
+@kernel(inline=True)
+def keep_moving(left: np.ndarray, nodes: np.ndarray, active: np.ndarray, count: int) -> int:
+    """Keep those of the `active` items whose `nodes` are not leaves, and count them.
+
+    This is a pass of its own, because stores to places that a step decides would stall the next.
+    """
+    kept = 0
+    for place in range(count):
+        item = active[place]
+        active[np.uint64(kept)] = item
+        kept += left[nodes[item]] != 0
+    return kept
+
+
 @kernel
 def descend(
     tree: Tree, x: np.ndarray, rows: np.ndarray, leaves: np.ndarray, active: np.ndarray
 ) -> None:
     """Fill `leaves` with the leaf of each of `rows`. `active` is scratch of the same length."""
-    for i in range(len(rows)):
-        leaves[i], active[i] = 0, i
-    count = len(rows) if tree.left[0] else 0
-    while count:
-        moving, count = count, 0
-        for place in range(moving):
-            i = active[place]
-            j = np.uint32(tree.variable[leaves[i]])
-            node = np.uint32(child(tree, leaves[i], j, x[j, rows[i]]))
-            leaves[i], active[np.uint64(count)] = node, i
-            count += tree.left[node] != 0
+    for start in range(0, len(rows), BLOCK_ROWS):
+        count = min(BLOCK_ROWS, len(rows) - start)
+        for place in range(count):
+            leaves[start + place], active[place] = 0, start + place
+        while count and tree.left[0]:
+            for place in range(count):
+                i = active[place]
+                j = np.uint32(tree.variable[leaves[i]])
+                leaves[i] = child(tree, leaves[i], j, x[j, rows[i]])
+            count = keep_moving(tree.left, leaves, active, count)
 
 
 @kernel

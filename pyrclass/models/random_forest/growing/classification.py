@@ -98,14 +98,20 @@ def _error_bound(rules: Rules, size: int, weight: float) -> tuple[float, float]:
 
 
 @kernel(inline=True)
+def _sum_and_squares(totals: np.ndarray) -> tuple[float, float]:
+    weight = squares = 0.0
+    for total in totals:
+        weight, squares = weight + total, squares + total * total
+    return weight, squares
+
+
+@kernel(inline=True)
 def _search(
     columns: Columns, sample: Sample, nodes: Nodes, scan: Scan, classes: Classes, rules: Rules,
     node: int, rows: np.ndarray, totals: np.ndarray, state: np.ndarray,
 ) -> tuple[int, int, int, float]:  # fmt: skip
     """The predictor or -1, the ranks on both sides of its cut (or its subset), and the gain."""
-    weight = squares = 0.0
-    for total in totals:
-        weight, squares = weight + total, squares + total * total
+    weight, squares = _sum_and_squares(totals)
     base, bound = squares / weight, _error_bound(rules, len(rows), weight)
     best, error, variable, below, above = _NO_SCORE, 0.0, -1, 0, 0
     turn, arranged, sums = 0, False, classes.sums
@@ -145,7 +151,9 @@ def _search(
         elif score > best:
             best, error, variable, below = score, 0.0, j, subset
     return_candidates(nodes.pool, nodes.picks, turn)
-    return variable, below, above, max(best - base, 0.0)
+    if arranged:
+        weight, squares = _sum_and_squares(sums[TOTAL])
+    return variable, below, above, max(best - squares / weight, 0.0)
 
 
 @kernel(inline=True)

@@ -1,0 +1,17 @@
+import numpy as np
+import pytest
+
+import pyrclass as rc
+from tests.support.checks import assert_engines_agree
+from tests.support.forests import forest_case
+
+pytestmark = pytest.mark.live_r
+
+
+@pytest.mark.parametrize("seed", range(330))
+def test_generated_forests(seed):
+    formula, data, options = forest_case(seed)
+    comparison = assert_engines_agree(rc.random_forest, formula, data, seed, **options)
+    ours, theirs = comparison.native.record, comparison.r.record
+    np.testing.assert_array_equal(ours.trees.point, theirs.trees.point)
+    np.testing.assert_array_equal(ours.permutation, theirs.permutation)
