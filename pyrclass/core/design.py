@@ -93,7 +93,8 @@ class Design(Record):
 
     Without interactions the variables stand in term order, so the j-th predictor of a tree is
     `variables[j]`. `frame_ordered` says which columns of R's whole model frame (response first,
-    removed variables included) are ordered factors.
+    removed variables included) are ordered factors. `numbered` are the factors of the data whose
+    level order an expression uses, as `as.numeric(size)` and `size > "small"` do.
     """
 
     formula: str
@@ -103,6 +104,7 @@ class Design(Record):
     intercept: bool = True
     offsets: tuple[Variable, ...] = ()
     frame_ordered: tuple[bool, ...] = ()
+    numbered: tuple[Variable, ...] = ()
 
     @functools.cached_property
     def starts(self) -> list[int]:
@@ -165,7 +167,9 @@ class Design(Record):
 
     def check(self, design: Design) -> None:
         require(isinstance(self.formula, str), "the formula is not text")
-        for variable in (*self.variables, *self.offsets, *filter(None, [self.response])):
+        for variable in filter(
+            None, (*self.variables, *self.offsets, *self.numbered, self.response)
+        ):
             require(isinstance(variable, Variable), "a variable is malformed")
             variable.check(self)
         used = [position for term in self.terms for position in term]

@@ -28,6 +28,9 @@ def new_frame(
     if isinstance(data, ModelFrame):
         return data
     table = Table(data)
+    for factor in design.numbered:
+        if factor.name in table:
+            table.recoded[factor.name] = factor.column(_read(factor, table, unseen))
     plain = [
         v.name if v.kind == "numeric" and not v.expression and v.unit not in _TIME_UNITS else None
         for v in design.variables

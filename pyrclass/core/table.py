@@ -47,6 +47,8 @@ class Table:
         labels = self.frame.columns.tolist()
         self.names = tuple(name if type(name) is str else column_name(name) for name in labels)
         self._positions = dict(zip(self.names, range(len(labels)), strict=True))
+        # Columns that have been brought to the levels of a fit, by name.
+        self.recoded: dict[str, Column] = {}
         self._unique = len(self._positions) == len(labels)
 
     def __len__(self) -> int:
@@ -70,7 +72,7 @@ class Table:
         return self.frame.iloc[:, position]
 
     def column(self, name: str) -> Column:
-        return read_column(self.series(name), name)
+        return self.recoded.get(name) or read_column(self.series(name), name)
 
     def number_runs(self, names: Sequence[str | None]) -> Iterator[tuple[int, np.ndarray]]:
         """Stretches of `names` that are neighbouring columns of plain numbers.

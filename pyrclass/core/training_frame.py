@@ -15,7 +15,7 @@ from pyrclass.core.design import Design, Variable
 from pyrclass.core.errors import ArgumentError, DataError, FormulaError, listing
 from pyrclass.core.formula.evaluate import evaluate
 from pyrclass.core.formula.parser import parse
-from pyrclass.core.formula.syntax import Name, Node, deparse
+from pyrclass.core.formula.syntax import Name, Node, deparse, names_in
 from pyrclass.core.formula.terms import Terms, expand
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.table import Table
@@ -82,6 +82,7 @@ def model_frame(
         terms.intercept,
         tuple(map(Variable.of, (terms.variables[number] for number in terms.offsets), offsets)),
         tuple(column.kind == "ordered" for column in filter(None, [response, *variables])),
+        _numbered_factors([terms.variables[number] for number in (*used, *terms.offsets)], table),
     )
     index = table.frame.index if rows is None else table.frame.index.take(rows)
     return ModelFrame(
@@ -122,6 +123,19 @@ def _evaluate_all(nodes: Sequence[Node], table: Table) -> list[Column]:
     for start, run in table.number_runs(names):
         found |= {start + j: Column("numeric", values) for j, values in enumerate(run)}
     return [found.get(j) or evaluate(node, table) for j, node in enumerate(nodes)]
+
+
+def _numbered_factors(nodes: Sequence[Node], table: Table) -> tuple[Variable, ...]:
+    found = {}
+    for node in (node for node in nodes if not isinstance(node, Name)):
+        converts = any(call in deparse(node) for call in ("as.numeric(", "as.integer("))
+        for name in (name for name in names_in(node) if name in table):
+            column = table.column(name)
+            if column.kind == "ordered" or (
+                converts and column.is_factor and column.unit != "text"
+            ):
+                found[name] = Variable.of(Name(name), column)
+    return tuple(found.values())
 
 
 def _used_variables(terms: Terms) -> list[int]:

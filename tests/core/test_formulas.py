@@ -31,7 +31,7 @@ def test_the_model_matrix_is_rs(formula):
 @pytest.mark.parametrize("formula", R["formulas"])
 def test_one_new_row_is_coded_as_it_was_in_training(formula):
     frame = model_frame(formula, DATA)
-    row = new_frame(frame.design, DATA.tail(1).iloc[:, ::-1])
+    row = new_frame(frame.design, DATA.tail(1).iloc[:, ::-1].astype({"f": str, "o": str}))
     assert_close(model_matrix(row)[:, 0], R["formulas"][formula]["matrix"][-1], 1e-13)
 
 
@@ -51,6 +51,7 @@ def test_text_sorts_and_numbers_read_as_in_r():
         ("y ~ x + 2", "not a term"),
         ("y ~ log(f)", "needs numbers"),
         ("y ~ I(x - mean(x))", "each batch"),
+        ("y ~ as.numeric(factor(g))", "each batch"),
         ("y ~ " + "(" * 5000 + "x" + ")" * 5000, "nest"),
         ("y ~ " + "*".join(f"I(x + {j})" for j in range(40)), "too many terms"),
     ],

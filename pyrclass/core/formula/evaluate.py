@@ -17,6 +17,7 @@ from pyrclass.core.table import Table
 
 # R finds these when the data have no column of the name.
 BUILT_IN: dict[str, float | bool] = {"pi": np.pi, "T": True, "F": False}
+_MAKE_LEVELS = ("factor", "ordered", "as.factor", "as.ordered")
 
 
 def evaluate(
@@ -48,9 +49,18 @@ def _constant(value: float | int | bool | str | None) -> Column:
     return Column("numeric", np.array([value], np.float64), unit=unit)
 
 
+def _refuse_fresh_levels(conversion: Call) -> None:
+    for made in conversion.arguments:
+        if isinstance(made, Call) and made.function in _MAKE_LEVELS and len(made.arguments) == 1:
+            raise FormulaError(
+                f"the level numbers of {deparse(made)[:60]} would change with each batch of new "
+                "rows. Give it levels = c(...), or add a column instead"
+            )
+
+
 class _Evaluator:
     def __init__(self, table: Table, summaries: bool) -> None:
-        self._table = table
+        self._table, self._summaries = table, summaries
         self._functions = FUNCTIONS | SUMMARIES if summaries else FUNCTIONS
 
     def value(self, node: Node) -> Column:
@@ -67,6 +77,8 @@ class _Evaluator:
         if node.function in OPERATORS:
             operands = map(self.value, node.arguments)
             return (unary if len(node.arguments) == 1 else binary)(node.function, *operands)
+        if node.function in ("as.numeric", "as.integer") and not self._summaries:
+            _refuse_fresh_levels(node)
         return self.call(self._function(node.function), node)
 
     def _function(self, name: str) -> Callable[..., Column]:
