@@ -8,7 +8,7 @@ from pyrclass.models import MODELS
 from tests.support.process import run_python
 
 PACKAGE = Path(rc.__file__).parent
-SHARED = {"trees", "discriminant", "network"}
+SHARED = {"trees", "discriminant", "network", "scales"}
 MAY_IMPORT = {
     "core": set(),
     "bridge": {"core"},

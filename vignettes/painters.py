@@ -22,7 +22,7 @@ print(fit)
 fit.plot()
 
 # %% [markdown]
-# The first two discriminants carry three quarters of the separation, and the schools overlap.
+# The first two discriminants carry four fifths of the separation, and the schools overlap.
 #
 # ```r
 # p <- predict(fit)

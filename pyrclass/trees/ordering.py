@@ -60,18 +60,17 @@ def divide(entries: np.ndarray, start: int, end: int, first: np.ndarray, spare: 
 
     It returns where the second group starts. Repeat it on that group for more than two branches.
     """
-    ahead, behind = start, 0
-    for position in range(start, end):
-        entry = entries[position]
-        leads = int(first[entry & ROW_MASK] != 0)
-        # Writing to both places avoids a branch that the processor could not predict.
-        entries[ahead] = entry
-        spare[behind] = entry
-        ahead += leads
-        behind += 1 - leads
-    for position in range(behind):
-        entries[ahead + position] = spare[position]
-    return ahead
+    part, ahead = entries[start:end], np.uint64(0)
+    for position in range(len(part)):
+        entry = part[position]
+        # Writing to both places avoids a branch that the processor could not predict, and
+        # unsigned positions spare numba its check for negative ones.
+        part[ahead] = spare[np.uint64(position) - ahead] = entry
+        ahead += np.uint64(first[entry & ROW_MASK] != 0)
+    rest = part[np.int64(ahead) :]
+    for position in range(len(rest)):
+        rest[position] = spare[position]
+    return start + int(np.int64(ahead))
 
 
 @kernel(inline=True)
