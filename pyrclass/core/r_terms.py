@@ -111,7 +111,7 @@ def _typed(name: str, r_class: str, levels: Sequence[str]) -> Variable:
         return Variable(name, "", "logical" if r_class == "logical" else "numeric")
     if r_class.startswith("nmatrix."):
         width = int(r_class.removeprefix("nmatrix."))
-        require(width <= 100_000, f"{name!r} has too many columns")
+        require(width <= 1000, f"{name!r} has too many columns")
         return Variable(name, "", "matrix", tuple(str(j + 1) for j in range(width)))
     raise DataError(
         f"{name!r} is a date, a time or another type whose unit R does not save with a model. "

@@ -27,6 +27,8 @@ _IS_LATIN_1, _IS_UTF_8 = 1 << 14, 1 << 15
 _INTEGER, _STRING_HEAD = struct.Struct(">i"), struct.Struct(">ii")
 # What a short string costs in Python, which is far more than it takes in the file.
 _STRING_BYTES = 64
+# The terms of a formula with 10,000 columns are 400 MB, nearly all zeros.
+_ALWAYS_ALLOWED, _MOST_EXPANSION = 2**29, 200
 
 
 class RdsStream:
@@ -34,9 +36,10 @@ class RdsStream:
 
     def __init__(self, file: BinaryIO) -> None:
         opener = _OPENERS.get(file.read(2))
+        self._limit = min(MAX_BYTES, _ALWAYS_ALLOWED + _MOST_EXPANSION * file.seek(0, io.SEEK_END))
         file.seek(0)
         self._read = io.BufferedReader(opener(file), 2**16).read if opener else file.read
-        self._left = MAX_BYTES
+        self._left = self._limit
         mark = self._read(2)
         if mark != b"X\n":
             raise DataError(_OTHER_FORMATS.get(mark, "It is not a file from R's saveRDS()."))
@@ -50,7 +53,9 @@ class RdsStream:
             raise DataError("It is damaged: a length is negative.")
         self._left -= size
         if self._left < 0:
-            raise DataError(f"It is damaged, or expands to over {MAX_BYTES // 2**30} GiB.")
+            raise DataError(
+                f"It is damaged, or expands to over {self._limit:,} bytes, the limit for its size."
+            )
         require_memory(2 * size, "One of its vectors", "The file may be damaged.")
 
     def take(self, size: int) -> bytes:

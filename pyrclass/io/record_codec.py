@@ -35,7 +35,8 @@ class RecordCodec:
         if isinstance(value, Record):
             if value is self.design:
                 return _THE_DESIGN
-            fields = {name: self.encode(getattr(value, name)) for name in _annotations(type(value))}
+            names = (field.name for field in dataclasses.fields(value))
+            fields = {name: self.encode(getattr(value, name)) for name in names}
             return {"record": type(value).__name__, "fields": fields}
         if isinstance(value, np.ndarray):
             return {"array": self._arrays.put(value)}

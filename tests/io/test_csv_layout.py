@@ -107,6 +107,7 @@ def test_an_ambiguous_file_names_the_argument_that_settles_it(read, form):
         ("a;b\n1.234;x\n2.500;y\n", "'1.234' may mark decimals or thousands"),
         ("w, kg;h, cm\n1,5;2,5\n3,5;4,5\n", "sep=';'"),
         ("x\n1\n2\n3\n4\n5O\n", "'5O', first in line 6"),
+        (",".join(f"c{j}" for j in range(20_000)) + "\n1" * 10**6, "Line 2 has 1 cells"),
         ("x," * 100_001, "over 100,000 columns"),
     ],
     ids=lambda value: str(value)[:20],

@@ -111,6 +111,7 @@ def test_what_cannot_be_read_is_refused_by_name(name, message):
         (b"a,b\n1,2\n", "not a file from R"),
         (HEADER + words(14, 5, 0), "ends too early"),
         (HEADER + words(14, -1, 2**20, 0), "expands to over"),
+        (HEADER + words(14, 2**27), "expands to over"),
         (HEADER + words(16, 2**31 - 1), "expands to over"),
         (HEADER + words(19, 2**31 - 1), "more than 2,000,000 objects"),
         (HEADER + words(19, 1) * 5000, "lists are nested more than 200"),

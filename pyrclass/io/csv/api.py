@@ -60,6 +60,7 @@ def read_csv(
         del text
         dec = dec or {".": ",", ",": "."}.get(thousands or "") or find_decimal_mark(layout)
         spelling = Spelling(dec, thousands, missing, strip_white)
+        structure.check_room(layout, fill)
         with uncompiled_if_small("read_csv", size):
             columns = read_columns(layout, spelling, classes, row_names)
             if sep is None:

@@ -91,7 +91,7 @@ class CellReader:
         if None in blocks:
             blocks = [read(memoryview(body.data))]
         if None in blocks:
-            line = max(row.line for row in body.rows())
+            line = max((row.line for row in body.rows()), default=body.skipped + 1)
             raise DataError(f"A quotation mark in line {line} is never closed.")
         pieces = {j: [block.pop(j) for block in blocks] for j in wanted}
         return {

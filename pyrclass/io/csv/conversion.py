@@ -33,7 +33,7 @@ def typed(
         return as_numbers(column.values, column.is_integer and not col_class)
     is_na = np.array([label in spelling.na_strings for label in column.labels], bool)
     if col_class == "character":
-        return pd.Series(np.where(is_na, None, np.array(column.labels, object))[column.codes]).array
+        return pd.Series(column.labels).mask(is_na).array.take(column.codes)
     if col_class == "factor":
         return _factor(column, is_na)
     texts = ["" if na else label for label, na in zip(column.labels, is_na, strict=True)]

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from pyrclass.core.errors import DataError
+from pyrclass.core.memory import require_memory
 from pyrclass.io.csv.cells import Numbers, Words
 from pyrclass.io.csv.layout import Layout
 from pyrclass.io.csv.text import Row
 
 _Columns = Sequence[Numbers | Words]
+_BYTES_PER_CELL = 64
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -53,8 +55,20 @@ def check_row_lengths(layout: Layout, columns: _Columns, fill: bool) -> None:
     last_blank = columns[-1].blank
     # A short row ends in a blank, and a long one adds to the count. Most files have neither.
     expected = len(last_blank) * (width - 1) + quoted
-    if not last_blank.any() and body.data.count(body.sep.encode()) == expected:
-        return
+    if last_blank.any() or body.data.count(body.sep.encode()) != expected:
+        _check_each_row(layout, fill)
+
+
+def check_room(layout: Layout, fill: bool) -> None:
+    """Under a wide header, short rows would be filled up to many times the size of the file."""
+    cells = layout.body.data.count(b"\n") * len(layout.names)
+    if cells > 4 * len(layout.body.data):
+        _check_each_row(layout, fill)
+        require_memory(_BYTES_PER_CELL * cells, "Filling up its rows", "Split the file.")
+
+
+def _check_each_row(layout: Layout, fill: bool) -> None:
+    body, width = layout.body, len(layout.names)
     named = Row(0, 0, layout.names).extent
     for count, row in enumerate(body.rows()):
         if len(row.cells) > width and row.extent > width:
