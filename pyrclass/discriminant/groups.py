@@ -51,6 +51,8 @@ class Groups(Record):
         require_within("counts", self.counts, 1, 2**53)
         require_array("prior", self.prior, np.float64, size)
         require_array("means", self.means, np.float64, size, len(column_names(design)))
+        require((self.prior >= 0).all() and self.prior.sum() < 2, "the prior is out of range")
+        require(np.isfinite(self.means).all(), "a mean is not finite")
 
 
 @dataclass(frozen=True, eq=False)

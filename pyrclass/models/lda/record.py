@@ -33,7 +33,8 @@ class LdaRecord(Record):
     def check(self, design: Design) -> None:
         check_parts(self.groups, self.left_out, design)
         require_array("svd", self.svd, np.float64, None)
-        require(len(self.svd), "there is no discriminant")
+        require(len(self.svd) and (self.svd > 0).all(), "there is no discriminant")
         require_array(
             "scaling", self.scaling, np.float64, self.groups.means.shape[1], len(self.svd)
         )
+        require(np.isfinite(self.scaling).all(), "a coefficient is not finite")

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyrclass.core.design import Design
 from pyrclass.core.r_value import RValue
-from pyrclass.core.record import Record, require_array
+from pyrclass.core.record import Record, require, require_array
 from pyrclass.discriminant.groups import Groups, Posteriors, check_parts
 
 
@@ -31,3 +31,4 @@ class QdaRecord(Record):
         size, width = self.groups.means.shape
         require_array("scaling", self.scaling, np.float64, size, width, width)
         require_array("ldet", self.ldet, np.float64, size)
+        require(np.isfinite(self.scaling).all(), "a coefficient is not finite")
