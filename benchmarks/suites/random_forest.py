@@ -27,11 +27,18 @@ if importlib.util.find_spec("sklearnex"):
     PEERS["scikit-learn-intelex"] = "sklearnex"
 
 
+def _wide() -> pd.DataFrame:
+    """As in gene expression, a few dozen of the columns differ between the classes."""
+    frame = generated(31, 600, 2000)
+    frame.iloc[:, 100:140] += 0.5 * frame["y"].cat.codes.to_numpy()[:, None]
+    return frame
+
+
 def _sets(quick: bool) -> Iterator[tuple[str, pd.DataFrame, int]]:
     """Each with as many trees as R grows in a few seconds."""
     yield "spam", spam(), 200
     yield "LetterRecognition", letters(), 100
-    yield "wide", generated(31, 600, 2000), 100
+    yield "wide", _wide(), 100
     yield "regression", generated(32, 20_000, 20, classes=0), 30
     yield "factors", generated(33, 10_000, 6, factors=8, levels=7, classes=3), 100
     if not quick:

@@ -32,9 +32,8 @@ from pyrclass.models.random_forest.problem import Problem
 from pyrclass.models.random_forest.record import level_counts
 from pyrclass.models.random_forest.routing import Tree, descend_outside, factor_flags, read_only
 
-# With a class lighter than this, gains are lost in the rounding of R's scores, and its guard
-# against a side without weight can apply. Only R's own order of operations will then do.
-_LIGHT_CLASS = 1e-3
+# With a class lighter than this, R's guard against a side without weight can apply.
+_LIGHT_CLASS = 1e-4
 _ONE_CLASS_ATTEMPTS = 31
 # R would try for ever.
 _UNSPLIT_ATTEMPTS = 100_000
@@ -99,10 +98,8 @@ def prepare(problem: Problem) -> Task:
         weights = _class_weights(np.bincount(y.astype(np.int64)), problem.classwt)
         if not problem.match_r and problem.classwt is None:
             weights[:] = 1
-    whole = bool((weights == 1).all())
-    plain = problem.match_r and not whole and bool(weights.min() < _LIGHT_CLASS)
-    rules = Rules(problem.mtry, problem.nodesize, problem.most_nodes, problem.match_r, plain, whole)
-    if problem.match_r and not whole and not problem.unsupervised:
+    rules = _rules(problem, weights)
+    if rules.exact and not rules.whole_weights and not problem.unsupervised:
         columns = with_tie_order(columns)
     return Task(
         x,
@@ -117,6 +114,18 @@ def prepare(problem: Problem) -> Task:
         shuffles=problem.importance * (1 if problem.classes else problem.n_perm),
         local=problem.local_imp,
         keep_counts=problem.keep_inbag,
+    )
+
+
+def _rules(problem: Problem, class_weights: np.ndarray) -> Rules:
+    return Rules(
+        problem.mtry,
+        problem.nodesize,
+        problem.most_nodes,
+        exact=problem.match_r,
+        plain=problem.match_r and bool((class_weights < _LIGHT_CLASS).any()),
+        plain_gains=problem.match_r and problem.classwt is not None,
+        whole_weights=bool((class_weights == 1).all()),
     )
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from pyrclass.core.jit import kernel
+from pyrclass.models.random_forest.growing.columns import Columns
+from pyrclass.models.random_forest.growing.contest import highest
 from pyrclass.models.random_forest.growing.sorting import sort_keys
 from pyrclass.models.random_forest.growing.subsets import LEAST_SIDE
 from pyrclass.models.random_forest.growing.workspace import LEFT, RIGHT, ROOT, TOTAL, Sample, Scan
@@ -69,3 +71,12 @@ def plain_class_gaps(
             gaps += 1
             scan.marks[gaps] = ranks[following]
     return gaps
+
+
+@kernel(inline=True)
+def plain_best(
+    columns: Columns, j: int, sample: Sample, scan: Scan, sums: np.ndarray, rows: np.ndarray
+) -> float:
+    """R's own score for the best cut of predictor `j`."""
+    gaps = plain_class_gaps(columns.ranks[j], columns.places[j], sample, scan, sums, rows)
+    return highest(scan.scores, gaps)

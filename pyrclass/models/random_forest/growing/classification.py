@@ -6,9 +6,9 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.core.rng_kernels import skip_draws
-from pyrclass.models.random_forest.growing.class_order import arrange, plain_class_gaps
+from pyrclass.models.random_forest.growing.class_order import arrange, plain_best, plain_class_gaps
 from pyrclass.models.random_forest.growing.columns import Columns
-from pyrclass.models.random_forest.growing.contest import ROUNDOFF, contest, highest, rehearse
+from pyrclass.models.random_forest.growing.contest import ROUNDOFF, contest, rehearse
 from pyrclass.models.random_forest.growing.gaps import class_gaps, mean_gaps
 from pyrclass.models.random_forest.growing.nodes import (
     add_children,
@@ -106,53 +106,58 @@ def _sum_and_squares(totals: np.ndarray) -> tuple[float, float]:
 
 
 @kernel(inline=True)
+def _quick_gaps(
+    scan: Scan, ranks: np.ndarray, rows: np.ndarray, totals: np.ndarray, two: bool, weight: float,
+    squares: float,
+) -> tuple[int, float]:  # fmt: skip
+    """The number of gaps, and what their scores lack. Two classes are scanned as 0 and 1."""
+    if two:
+        return mean_gaps(scan, ranks, rows, totals[1] / weight, 2 * weight), squares / weight
+    return class_gaps(scan, ranks, rows, totals, weight, squares), 0.0
+
+
+@kernel(inline=True)
 def _search(
     columns: Columns, sample: Sample, nodes: Nodes, scan: Scan, classes: Classes, rules: Rules,
     node: int, rows: np.ndarray, totals: np.ndarray, state: np.ndarray,
 ) -> tuple[int, int, int, float]:  # fmt: skip
     """The predictor or -1, the ranks on both sides of its cut (or its subset), and the gain."""
     weight, squares = _sum_and_squares(totals)
-    base, bound = squares / weight, _error_bound(rules, len(rows), weight)
-    best, error, variable, below, above = _NO_SCORE, 0.0, -1, 0, 0
-    turn, arranged, sums = 0, False, classes.sums
+    bound, sums, places = _error_bound(rules, len(rows), weight), classes.sums, columns.places
+    best, error, variable, below, above = _NO_SCORE, 0.0, np.int64(-1), 0, 0
+    turn, arranged, order = np.int64(0), False, nodes.sorted_by[node]
     while turn < rules.mtry or (variable < 0 and turn < len(nodes.pool) and not rules.exact):
         j = pick_candidate(nodes.pool, nodes.picks, turn, state)
-        turn += 1
-        ranks, levels = columns.ranks[j], columns.levels[j]
+        turn, ranks, levels = turn + 1, columns.ranks[j], columns.levels[j]
         if not levels and not rules.plain:
-            if sums.shape[1] == 2:
-                gaps = mean_gaps(scan, ranks, rows, totals[1] / weight, 2 * weight)
-            else:
-                gaps = class_gaps(scan, ranks, rows, totals, weight, squares)
-            offset = base if sums.shape[1] == 2 else 0.0
-            score, off, gap, draws, sure = rehearse(scan, gaps, weight, offset, bound, best, error)
+            gaps, base = _quick_gaps(scan, ranks, rows, totals, sums.shape[1] == 2, weight, squares)
+            score, off, gap, draws, sure = rehearse(scan, gaps, weight, base, bound, best, error)
             if sure or not rules.exact:
-                skip_draws(state, draws if rules.exact else 0)
+                skip_draws(state, draws * rules.exact)
                 if gap >= 0:
-                    best, error, variable = score, off if rules.exact else 0.0, j
+                    best, error, variable = score, off * rules.exact, j
                     below, above = scan.marks[gap + 1], scan.marks[gap]
                 continue
         if not arranged:
-            order, arranged = nodes.sorted_by[node], True
-            arrange(columns.places, sample, scan, sums, rows, order, node == 0, nodes.spare)
-        score, subset = best, 0
+            arranged = True
+            arrange(places, sample, scan, sums, rows, order, node == 0, nodes.spare)
+        score, subset, in_order = best, 0, nodes.spare[: len(rows)]
         if levels:
-            in_order = nodes.spare[: len(rows)]
             score, subset = best_subset(sample, scan, classes, in_order, ranks, levels, state)
         if error > 0 and abs(score - best) <= error:
-            leader, places = columns.ranks[variable], columns.places[variable]
-            gaps = plain_class_gaps(leader, places, sample, scan, sums, rows)
-            best, error = highest(scan.scores, gaps), 0.0
+            best, error = plain_best(columns, variable, sample, scan, sums, rows), 0.0
         if not levels:
-            gaps = plain_class_gaps(ranks, columns.places[j], sample, scan, sums, rows)
+            gaps = plain_class_gaps(ranks, places[j], sample, scan, sums, rows)
             best, gap = contest(scan.scores[:gaps], best, rules.exact, state)
             if gap >= 0:
                 variable, below, above = j, scan.marks[gap], scan.marks[gap + 1]
         elif score > best:
             best, error, variable, below = score, 0.0, j, subset
     return_candidates(nodes.pool, nodes.picks, turn)
-    if arranged:
-        weight, squares = _sum_and_squares(sums[TOTAL])
+    if rules.plain_gains and error > 0:
+        arrange(places, sample, scan, sums, rows, order, node == 0, nodes.spare)
+        best, arranged = plain_best(columns, variable, sample, scan, sums, rows), True
+    weight, squares = _sum_and_squares(sums[TOTAL] if arranged else totals)
     return variable, below, above, max(best - squares / weight, 0.0)
 
 
@@ -180,7 +185,7 @@ def grow_classification(
 ) -> int:  # fmt: skip
     """Grow a tree on a weighed sample, breadth first, and give its number of nodes."""
     plant(nodes, list_sampled(sample.counts, nodes.rows))
-    totals, node, count = classes.sums[QUICK_TOTAL], 0, 1
+    totals, node, count = classes.sums[QUICK_TOTAL], np.int64(0), np.int64(1)
     while node < count:
         rows = nodes.rows[nodes.bounds[node, 0] : nodes.bounds[node, 1]]
         if len(totals) == 2:

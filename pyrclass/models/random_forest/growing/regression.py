@@ -82,8 +82,8 @@ def _search(
     R holds one contest over the gaps of each candidate, and another over their winners. A
     candidate whose contest chooses nothing keeps the cut of an earlier one.
     """
-    best, settled, variable, best_cut, edge, turns = 0.0, True, -1, 0.0, 0, 1
-    turn, j, cut = 0, 0, 0.0
+    best, settled, variable, best_cut, edge, turns = 0.0, True, np.int64(-1), 0.0, 0, 1
+    turn, j, cut = np.int64(0), np.int64(0), 0.0
     while turn < rules.mtry or (variable < 0 and turn < len(nodes.pool) and not rules.exact):
         j = pick_candidate(nodes.pool, nodes.picks, turn, state)
         turn += 1
@@ -156,7 +156,7 @@ def grow_regression(
 ) -> int:  # fmt: skip
     """Grow a tree breadth first, and give its number of nodes."""
     plant(nodes, _list_draws(sample, nodes.rows, rules.exact))
-    node, count = -1, 1
+    node, count = np.int64(-1), np.int64(1)
     while node + 1 < count:
         node += 1
         start = np.int64(nodes.bounds[node, 0])

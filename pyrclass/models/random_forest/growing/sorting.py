@@ -114,7 +114,7 @@ def sort_as_r(keys: np.ndarray, stack: np.ndarray, size: int) -> None:
 
     The order of ties is the order of summation, whose rounding decides between equal splits.
     """
-    first, last, depth = 0, size - 1, 0
+    first, last, depth = np.int64(0), size - 1, 0
     fraction, begun = 0.375, False
     while True:
         short = last - first + 1 < _SHORT_SEGMENT
@@ -135,4 +135,4 @@ def sort_as_r(keys: np.ndarray, stack: np.ndarray, size: int) -> None:
         if depth == 0:
             return
         depth -= 2
-        first, last = int(np.int64(stack[depth])), int(np.int64(stack[depth + 1]))
+        first, last = np.int64(stack[depth]), np.int64(stack[depth + 1])

@@ -136,7 +136,7 @@ def best_subset(
     for level in range(levels):
         for k in range(width):
             table[level, k] = 0.0
-    used = 0
+    used = np.int64(0)
     for row in rows:
         level = int(np.int64(codes[row]))
         table[level, np.uint32(slots[np.uint32(sample.y[row])])] += sample.weight[row]

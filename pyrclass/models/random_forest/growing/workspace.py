@@ -14,13 +14,18 @@ FEW_LEVELS = 10
 
 
 class Rules(NamedTuple):
-    """`exact` asks for R's own tree. `plain` turns the quick search off, to the same effect."""
+    """`exact` asks for R's own tree, and `plain` for finding it without the quick search.
+
+    `plain_gains` has each split's gain computed in R's order. With `classwt`, R's rounding errors
+    reach the seventh digit of its importance.
+    """
 
     mtry: int
     nodesize: int
     most_nodes: int
     exact: bool
     plain: bool
+    plain_gains: bool
     whole_weights: bool
 
 
