@@ -43,8 +43,11 @@ def random_problem(seed):
         formula = pick("cbind(time, y) ~ .", "y ~ . - time", "y ~ . - time + offset(log(time))")
         choices |= {"shrink": pick(0.5, 2), "rate_error": "sqrt"}
     options = {name: value for name, value in choices.items() if random.random() < 0.35}
-    # Without surrogates xpred.rpart reads uninitialised memory, so R cannot correct its errors.
+    # R reads uninitialised memory in xpred.rpart without surrogates, which correcting its errors
+    # needs, and in a regression with minbucket 0, which only "keep" passes on.
     defects = "keep" if options.get("maxsurrogate") == 0 else pick("keep", "fix")
+    if method == "anova" and defects == "keep" and options.get("minsplit") == 1:
+        options.setdefault("minbucket", 1)
     return formula, data, options | {"method": method, "r_defects": defects}
 
 

@@ -19,7 +19,7 @@ from pyrclass.models.rpart.problem import MOST_LEVELS, Problem
 from pyrclass.models.rpart.sorting import sorted_lists
 from pyrclass.trees.ordering import select
 
-_FIRST_NODES = 256
+_FIRST_NODES = 128
 _NO_ROWS = np.empty(0, np.int64)
 
 
@@ -50,7 +50,8 @@ class Grower:
         self.problem, self.stop = problem, stop
         self.predictors = _predictors(problem)
         self.rows, self.losses = _rows(problem)
-        self.rule = _rule(problem, self.rows)
+        self._even_costs = bool(problem.parms.cost.min() == problem.parms.cost.max())
+        self.rule = _rule(problem, self.rows, self._even_costs)
         self._sorted = np.empty((1, 0), np.int64)
         self._own = threading.local()
         stump = self.rule._replace(maxdepth=0, complete=False)
@@ -83,7 +84,7 @@ class Grower:
         wanted[held] = 0
         training, entries = wanted.view(bool).nonzero()[0], self._entries()
         _select_lists(self._sorted, wanted, entries, self.stop)
-        rule = self.rule._replace(complete=False, room=1, rivals=_even(self.problem), alpha=alpha)
+        rule = self.rule._replace(complete=False, room=1, rivals=self._even_costs, alpha=alpha)
         rule = _with_shrinkage(rule, self.problem, self.rows, training)
         tree, where = self._grow(rule, entries, training, held.copy(), largest)
         return Grown(tree, where[held])
@@ -106,7 +107,7 @@ class Grower:
         flags, where = np.empty(n, np.uint8), np.empty(n, np.int32)
         side, spare = np.empty(n, np.int8), np.empty(n + 1, np.int64)
         lists = Lists(entries[:-1], entries[-1], held, side, flags, where, spare)
-        scratch = self._scratch(rule, slots)
+        scratch = self._scratch(slots)
         tree = Tree(
             np.zeros(_FIRST_NODES, layout.NODE),
             np.empty((_FIRST_NODES, slots)),
@@ -126,17 +127,19 @@ class Grower:
             tree = _enlarged(tree, rule, len(scratch.choices))
         return Grown(tree, where)
 
-    def _scratch(self, rule: Rule, slots: int) -> Scratch:
-        levels = self.predictors.levels
-        return Scratch(
-            np.empty((2, slots + 1)),
-            np.empty((levels.max(), slots + 3)),
-            np.empty(levels.max(), np.int64),
-            np.empty(self.predictors.offsets[-1], np.int8),
-            np.empty(len(levels), layout.PROSPECT),
-            np.empty(rule.room),
-            self.stop,
-        )
+    def _scratch(self, slots: int) -> Scratch:
+        if not hasattr(self._own, "scratch"):
+            levels = self.predictors.levels
+            self._own.scratch = Scratch(
+                np.empty((3, slots + 1)),
+                np.empty((levels.max(), slots + 3)),
+                np.empty(levels.max(), np.int64),
+                np.empty(self.predictors.offsets[-1], np.int8),
+                np.empty(len(levels), layout.PROSPECT),
+                np.empty(self.rule.room),
+                self.stop,
+            )
+        return self._own.scratch
 
 
 @kernel
@@ -185,10 +188,10 @@ def _rows(problem: Problem) -> tuple[Rows, Losses]:
     if problem.parms.method == "class":
         codes, loss = problem.frame.codes, buffer(problem.parms.loss)
         split_factors, risk_factors = _class_factors(codes, w, problem.parms.prior, loss)
-        rows = Rows(y, codes.astype(np.uint32), w, split_factors[codes] * w, split_factors)
+        rows = Rows(y, codes.astype(np.uint16), w, split_factors[codes] * w, split_factors)
         return rows, Losses(one, risk_factors, loss)
     times = buffer(problem.times) if problem.parms.method == "poisson" else one
-    return Rows(y, np.empty(0, np.uint32), w, times * w, one), Losses(times, one, np.ones((1, 1)))
+    return Rows(y, np.empty(0, np.uint16), w, times * w, one), Losses(times, one, np.ones((1, 1)))
 
 
 def _class_factors(
@@ -207,11 +210,7 @@ def _class_factors(
     )
 
 
-def _even(problem: Problem) -> bool:
-    return bool(problem.parms.cost.min() == problem.parms.cost.max())
-
-
-def _rule(problem: Problem, rows: Rows) -> Rule:
+def _rule(problem: Problem, rows: Rows, even_costs: bool) -> Rule:
     control, parms, width = problem.control, problem.parms, len(problem.parms.cost)
     name = parms.split if parms.method == "class" else parms.method
     criterion = ("gini", "information", "anova", "poisson").index(name)
@@ -235,7 +234,7 @@ def _rule(problem: Problem, rows: Rows) -> Rule:
         uneven=weighted or name == "poisson" or max(heaviest - 1, 1 - lightest) > 1e-14,
         screened=name in ("gini", "anova") and moderate and problem.minbucket > 0,
         # With room for two, R's list depends on the splits that it has dropped.
-        rivals=_even(problem) and control.maxcompete != 1,
+        rivals=even_costs and control.maxcompete != 1,
         span=span,
     )
     return _with_shrinkage(rule, problem, rows, slice(None))

@@ -25,7 +25,7 @@ from pyrclass.models.rpart.layout import (
     Tree,
 )
 from pyrclass.models.rpart.ranking import keep_sides
-from pyrclass.models.rpart.routing import label, label_the_rest
+from pyrclass.models.rpart.routing import label, label_in_order, label_the_rest
 from pyrclass.models.rpart.search import find_primaries
 from pyrclass.models.rpart.surrogates import find_surrogates
 from pyrclass.trees.ordering import ROW_MASK, divide
@@ -67,7 +67,7 @@ def grow(
             if at and not nodes[node["parent"]]["divided"]:
                 _divide_predictors(lists, nodes[node["parent"]], scratch.stop)
             if _split(predictors, rows, rule, lists, scratch, tree, at):
-                at = _add_child(nodes, tally, at, LEFT, bound - rule.alpha)
+                at = _add_child(nodes, tally, at, np.int64(LEFT), bound - rule.alpha)
                 continue
         at = _climb(nodes, tally, lists, at, rule.alpha, rule.complete)
     for node in nodes[1 : tally["nodes"]]:
@@ -125,7 +125,8 @@ def _split(
     held = lists.held[node["held_start"] : node["held_end"]]
     primary = best["variable"]
     tally["smallest"] = min(tally["smallest"], best["improve"] * predictors.costs[primary])
-    undecided = label(members, best, directions, x, lists.side)
+    own = lists.entries[primary][node["start"] : node["end"]]
+    undecided = label_in_order(own, best, directions, x, lists.side)
     undecided += label(held, best, directions, x, lists.side)
     needed, spares, heavier = undecided > 0 and rule.usesurrogate > 0, 0, UNDECIDED
     if rule.maxsurrogate and (rule.complete or needed):
@@ -154,7 +155,7 @@ def _lead(entries: np.ndarray, flags: np.ndarray, spare: np.ndarray) -> int:
 
 
 @kernel(inline=True)
-def _flag(entries: np.ndarray, lists: Lists, wanted: int) -> None:
+def _flag(entries: np.ndarray, lists: Lists, wanted: Any) -> None:
     for entry in entries:
         lists.flags[entry & ROW_MASK] = lists.side[entry & ROW_MASK] == wanted
 
@@ -162,9 +163,9 @@ def _flag(entries: np.ndarray, lists: Lists, wanted: int) -> None:
 @kernel
 def _divide_by_side(entries: np.ndarray, start: int, lists: Lists) -> tuple[int, int]:
     """Order the rows as left, right and staying, and return where the first two end."""
-    _flag(entries, lists, LEFT)
+    _flag(entries, lists, np.int64(LEFT))
     middle = _lead(entries, lists.flags, lists.spare)
-    _flag(entries[middle:], lists, RIGHT)
+    _flag(entries[middle:], lists, np.int64(RIGHT))
     return start + middle, start + middle + _lead(entries[middle:], lists.flags, lists.spare)
 
 
@@ -182,7 +183,7 @@ def _divide_predictors(lists: Lists, node: Any, stop: np.ndarray) -> None:
 
 
 @kernel
-def _add_child(nodes: np.ndarray, tally: Any, parent: int, side: int, ceiling: float) -> int:
+def _add_child(nodes: np.ndarray, tally: Any, parent: int, side: Any, ceiling: float) -> int:
     at = tally["nodes"]
     node, above = nodes[at], nodes[parent]
     node["number"], node["depth"] = 2 * above["number"] + int(side == RIGHT), above["depth"] + 1

@@ -8,6 +8,8 @@ import numpy as np
 
 GINI, INFORMATION, ANOVA, POISSON = range(4)
 LEFT, UNDECIDED, RIGHT = -1, 0, 1
+# The rows that a scan passes over at once, if it can tell that none of their cuts matters.
+BLOCK = 32
 
 # `ncat` is the side of the values below `cut`, or a factor's number of levels. Then the side of
 # each level stands in the tree's `directions`, from `offset` on.
@@ -15,6 +17,16 @@ SPLIT = np.dtype(
     [(name, np.int64) for name in ("variable", "ncat", "offset", "count")]
     + [(name, np.float64) for name in ("cut", "improve", "adj")]
 )
+
+# All that predicting needs of a node, in 48 bytes: its primary split, where its surrogates stand,
+# and the side for a row that none decides. `next` is the left child, the node itself and the right
+# child, each plus `STOPPED` if a row goes no further from there.
+STEP = np.dtype(
+    [("cut", np.float64), ("offset", np.int64), ("next", np.uint32, 3)]
+    + [(name, np.uint32) for name in ("variable", "first_surrogate", "end")]
+    + [(name, np.int32) for name in ("ncat", "fallback")]
+)
+STOPPED = 1 << 31
 
 # A node's rows are the positions from `start` to `end` of every list: the left child's up to
 # `middle`, the right child's up to `sent`, and then those that stay. The `held_` fields say the
@@ -145,8 +157,9 @@ class Lists(NamedTuple):
 class Scratch(NamedTuple):
     """Buffers of a search.
 
-    `groups` holds the totals of the two sides of a split. `by_level` has a row for each level: its
-    totals, mass, count and sort key. `choices` has the sides of each factor's best subset.
+    `groups` holds the totals of the two sides of a split, and a copy of their sum. `by_level` has
+    a row for each level: its totals, mass, count and sort key. `choices` has the sides of each
+    factor's best subset.
     """
 
     groups: np.ndarray

@@ -8,12 +8,13 @@ import numpy as np
 
 from pyrclass.core.jit import uncompiled_if_small
 from pyrclass.core.threads import blocks, thread_map
-from pyrclass.models.rpart.layout import SPLIT
+from pyrclass.models.rpart.layout import SPLIT, STEP, STOPPED
 from pyrclass.models.rpart.record import RpartRecord
 from pyrclass.models.rpart.routing import descend
 from pyrclass.trees.numbering import right_children
 
-_BLOCK = 32_768
+_BLOCK = 16_384
+_TOGETHER = 256
 _tables: weakref.WeakKeyDictionary[RpartRecord, tuple[np.ndarray, ...]] = (
     weakref.WeakKeyDictionary()
 )
@@ -33,7 +34,12 @@ def route(record: RpartRecord, columns: np.ndarray, start: int, out: np.ndarray)
     """Fill the int32 array `out` for the rows from `start` on, on the calling thread."""
     if record not in _tables:
         _tables[record] = _routing_tables(record)
-    descend(columns, start, *_tables[record], out)
+    if record.nodes.inner[0]:
+        moving = np.empty(_TOGETHER, np.uint32)
+        descend(columns, start, *_tables[record], moving, out.view(np.uint32))
+        out &= STOPPED - 1
+    else:
+        out[:] = 0
 
 
 def _routing_tables(record: RpartRecord) -> tuple[np.ndarray, ...]:
@@ -43,12 +49,16 @@ def _routing_tables(record: RpartRecord) -> tuple[np.ndarray, ...]:
     splits["variable"][:-1], splits["ncat"][:-1] = own.variable, own.ncat
     splits["cut"][:-1] = own.index
     splits["offset"][:-1] = np.where(own.ncat > 1, own.index - 1, 0) * own.csplit.shape[1]
-    right, ends = right_children(nodes.number).clip(0), nodes.starts[1:]
-    larger = np.sign(nodes.n[right] - np.roll(nodes.n, -1))
-    links = np.column_stack(
-        [right, ends - nodes.nsurrogate * (used > 0), ends, larger * (used == 2)]
-    )
-    return splits[nodes.starts[:-1]], links, splits, own.csplit.ravel() - np.int8(2)
+    steps, primaries = np.empty(len(nodes.number), STEP), splits[nodes.starts[:-1]]
+    for name in ("variable", "ncat", "cut", "offset"):
+        steps[name] = primaries[name]
+    at, right = np.arange(len(steps)), right_children(nodes.number)
+    left, arrival = np.roll(at, -1), at + STOPPED * ~nodes.inner
+    steps["next"] = np.column_stack([arrival[left], at + STOPPED, arrival[right]])
+    steps["end"] = nodes.starts[1:]
+    steps["first_surrogate"] = nodes.starts[1:] - nodes.nsurrogate * (used > 0)
+    steps["fallback"] = np.sign(nodes.n[right] - nodes.n[left]) * (used == 2)
+    return steps, splits, own.csplit.ravel() - np.int8(2)
 
 
 def node_probabilities(record: RpartRecord, n_levels: int) -> np.ndarray:

@@ -13,7 +13,6 @@ import pandas as pd
 from pyrclass.core.arguments import floats, level_matrix, number, one_of, per_level, whole
 from pyrclass.core.errors import ArgumentError, DataError, FormulaError
 from pyrclass.core.frame import ModelFrame
-from pyrclass.core.memory import require_memory
 from pyrclass.core.r_math import c_exp, long_sum
 from pyrclass.core.record import require
 from pyrclass.models.rpart.record import (
@@ -26,6 +25,8 @@ from pyrclass.models.rpart.record import (
 
 # With three or more classes every subset of the levels is tried: 2^29 of them at this limit.
 MOST_LEVELS = 30
+# Every node weighs each class against each other one.
+MOST_CLASSES = 5000
 _LARGEST_SUM = 1e150
 
 
@@ -205,8 +206,11 @@ def read_parms(
         shrink = float(rate_error == "deviance") if shrink is None else number("shrink", shrink, 0)
         return RpartParms(method, costs, np.empty(0), np.empty((0, 0)), split, shrink, rate_error)
     count = int(frame.codes.max()) + 1
-    remedy = "If the response is a number, convert it to one."
-    require_memory(40 * count**2, f"The losses between {count:,} classes", remedy)
+    if count > MOST_CLASSES:
+        raise DataError(
+            f"The response has {count:,} classes, and the limit is {MOST_CLASSES:,}. If it is a "
+            "quantity, convert it to numbers."
+        )
     return RpartParms(
         method, costs, _read_prior(frame, prior, count), _read_loss(frame, loss, count), split
     )

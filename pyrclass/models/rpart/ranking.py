@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from pyrclass.core.jit import kernel
@@ -11,7 +13,7 @@ from pyrclass.trees.ordering import MISSING_RANK, ROW_BITS, ROW_MASK
 @kernel
 def insert(
     ranked: np.ndarray,
-    size: int,
+    size: Any,
     room: int,
     variable: int,
     ncat: int,
@@ -19,7 +21,7 @@ def insert(
     cut: float,
     improve: float,
     adj: float,
-) -> int:
+) -> Any:
     """Add a split behind its equals, if it is among the best `room`, and return the new size."""
     place = size
     while place > 0 and improve > ranked[place - 1]["improve"]:

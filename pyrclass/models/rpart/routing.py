@@ -7,22 +7,24 @@ from typing import Any
 import numpy as np
 
 from pyrclass.core.jit import kernel
-from pyrclass.models.rpart.layout import LEFT, UNDECIDED
-from pyrclass.trees.ordering import ROW_MASK
+from pyrclass.models.rpart.layout import STOPPED, UNDECIDED
+from pyrclass.models.rpart.ranking import count_present
+from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
 
 
 @kernel(inline=True)
 def side_of(split: Any, directions: np.ndarray, value: float) -> int:
+    if split["ncat"] <= 1:
+        # A missing value fails both comparisons.
+        return split["ncat"] * (int(value < split["cut"]) - int(value >= split["cut"]))
     if value != value:
         return UNDECIDED
-    if split["ncat"] > 1:
-        return int(np.int64(directions[split["offset"] + int(value) - 1]))
-    return split["ncat"] * (2 * int(value < split["cut"]) - 1)
+    return int(np.int64(directions[split["offset"] + int(value) - 1]))
 
 
 @kernel(inline=True)
 def _first_decision(
-    surrogates: np.ndarray, directions: np.ndarray, x: np.ndarray, row: int, fallback: int
+    surrogates: np.ndarray, directions: np.ndarray, x: np.ndarray, row: int, fallback: Any
 ) -> tuple[int, int]:
     """The side that the first surrogate able to decide gives and its place, or else -1 for that."""
     for place in range(len(surrogates)):
@@ -31,6 +33,37 @@ def _first_decision(
         if side != UNDECIDED:
             return side, place
     return fallback, -1
+
+
+@kernel(inline=True)
+def label_in_order(
+    entries: np.ndarray, split: Any, directions: np.ndarray, x: np.ndarray, side: np.ndarray
+) -> int:
+    """As `label`, from the list of the split's own predictor, which spares fetching each value."""
+    present, values, ncat = count_present(entries), x[split["variable"]], split["ncat"]
+    undecided, below, above = len(entries) - present, 0, present
+    if ncat > 1:
+        sides = directions[split["offset"] :]
+        for entry in entries[:present]:
+            side[entry & ROW_MASK] = decision = sides[entry >> ROW_BITS & ROW_MASK]
+            undecided += int(decision == UNDECIDED)
+    else:
+        while below < above:
+            middle = (below + above) // 2
+            if values[entries[middle] & ROW_MASK] < split["cut"]:
+                below = middle + 1
+            else:
+                above = middle
+        _mark(entries[:below], side, ncat)
+        _mark(entries[below:present], side, -ncat)
+    _mark(entries[present:], side, np.int64(UNDECIDED))
+    return undecided
+
+
+@kernel
+def _mark(entries: np.ndarray, side: np.ndarray, decision: Any) -> None:
+    for entry in entries:
+        side[entry & ROW_MASK] = decision
 
 
 @kernel
@@ -70,26 +103,30 @@ def label_the_rest(
 def descend(
     x: np.ndarray,
     start: int,
-    primaries: np.ndarray,
-    links: np.ndarray,
+    steps: np.ndarray,
     splits: np.ndarray,
     directions: np.ndarray,
+    moving: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """The node in which each row from `start` on ends.
+    """The node in which each row from `start` on ends, plus `STOPPED`. The root must have a split.
 
-    A row of `links` holds a node's right child (0 for a leaf), where its surrogates start and end
-    in `splits`, and the side for a row that none of them decides.
+    As many rows as `moving` holds take each step together, so that their loads overlap.
     """
-    for position in range(len(out)):
-        row, node = start + position, 0
-        while links[node, 0]:
-            split = primaries[node]
-            side = side_of(split, directions, x[split["variable"], row])
-            if side == UNDECIDED:
-                surrogates = splits[links[node, 1] : links[node, 2]]
-                side = _first_decision(surrogates, directions, x, row, links[node, 3])[0]
+    for first in range(0, len(out), len(moving)):
+        count = min(len(moving), len(out) - first)
+        for place in range(count):
+            moving[place], out[first + place] = first + place, 0
+        while count:
+            for position in moving[:count]:
+                row, step = start + np.int64(position), steps[out[position]]
+                side = side_of(step, directions, x[step["variable"], row])
                 if side == UNDECIDED:
-                    break
-            node = node + 1 if side == LEFT else links[node, 0]
-        out[position] = node
+                    surrogates = splits[step["first_surrogate"] : step["end"]]
+                    fallback = np.int64(step["fallback"])
+                    side = _first_decision(surrogates, directions, x, row, fallback)[0]
+                out[position] = step["next"][side + 1]
+            before, count = count, 0
+            for position in moving[:before]:
+                moving[count] = position
+                count += int(out[position] < STOPPED)

@@ -4,7 +4,7 @@ For Gini and anova, a cut's improvement is proportional to D^2 W / (W1 W2). W1 a
 masses of its sides and W their sum, and D is how far the first side's totals lie from its share
 of the node's. One pass brackets that value for every cut, with bounds that cover all rounding on
 both our part and R's. A cut is dropped only if its upper bound is below a lower bound that enough
-other predictors reach. The exact search then scores what is left.
+other predictors reach. Most cuts go a block at a time. The exact search scores what is left.
 """
 
 from __future__ import annotations
@@ -16,12 +16,14 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.models.rpart.criteria import fill
-from pyrclass.models.rpart.layout import ANOVA, Rows, Rule
+from pyrclass.models.rpart.layout import ANOVA, BLOCK, Rows, Rule
 from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
 
 # A running sum of n terms is off by at most n / 2^53 of their total size. This allows 16 times
 # as much.
 _ROUNDING = 2.0**-49
+# In shorter lists, hardly any block can be ruled out.
+_FEW_BLOCKS = 4 * BLOCK
 
 
 @kernel
@@ -92,22 +94,54 @@ def _scan_sums(
     prospect: Any,
 ) -> float:
     """For a number, or for two classes as 0 and 1, D is the sum of the centred responses."""
-    first = prospect["low"]
+    first, end = prospect["low"], prospect["high"] + 1
     centred, moved, rank = 0.0, 0.0, -1
-    for position in range(prospect["high"] + 1):
-        entry = entries[position]
-        size, spread = abs(centred) + slack, moved * (mass - moved)
-        if size * size >= floor * spread and entry >> ROW_BITS != rank and position >= first:
-            least = max(abs(centred) - slack, 0.0)
-            floor = _admit(prospect, position, least * least, size * size, spread, margin, floor)
-        row, rank = entry & ROW_MASK, entry >> ROW_BITS
-        if rule.uneven:
-            centred += (rows.y[row] - mean) * rows.mass[row]
-            moved += rows.mass[row]
-        else:
-            centred += rows.y[row] - mean
-            moved += 1.0
+    for start in range(0, end, BLOCK):
+        block = entries[start : min(start + BLOCK, end)]
+        if end > _FEW_BLOCKS:
+            change, travel, added = _block_sums(block, rows, rule, mean)
+            size = (abs(centred) + abs(centred + change) + travel) * 0.5 + slack
+            spread = min(moved * (mass - moved), (moved + added) * (mass - moved - added))
+            last = block[len(block) - 1] >> ROW_BITS
+            if last == rank or size * size < floor * spread:
+                centred, moved, rank = centred + change, moved + added, last
+                continue
+        for offset in range(len(block)):
+            entry, position = block[offset], start + offset
+            size, spread = abs(centred) + slack, moved * (mass - moved)
+            if size * size >= floor * spread and entry >> ROW_BITS != rank and position >= first:
+                least = max(abs(centred) - slack, 0.0)
+                floor = _admit(prospect, position, least**2, size**2, spread, margin, floor)
+            row, rank = entry & ROW_MASK, entry >> ROW_BITS
+            amount = rows.mass[row] if rule.uneven else 1.0
+            y = rows.y[row] if rule.criterion == ANOVA else float(rows.codes[row])
+            centred, moved = centred + (y - mean) * amount, moved + amount
     return floor
+
+
+@kernel(inline=True)
+def _block_sums(
+    block: np.ndarray, rows: Rows, rule: Rule, mean: float
+) -> tuple[float, float, float]:
+    """How much the block changes D, the length of D's path through it, and its mass."""
+    change, travel, added = 0.0, 0.0, 0.0
+    if rule.uneven:
+        for entry in block:
+            amount = rows.mass[entry & ROW_MASK]
+            step = (rows.y[entry & ROW_MASK] - mean) * amount
+            change, travel, added = change + step, travel + abs(step), added + amount
+        return change, travel, added
+    if rule.criterion != ANOVA:
+        # The classes take a quarter of the cache that `y` would.
+        ones = np.int64(0)
+        for entry in block:
+            ones += rows.codes[entry & ROW_MASK]
+        up, down = float(ones) * (1 - mean), float(len(block) - ones) * mean
+        return up - down, up + down, float(len(block))
+    for entry in block:
+        step = rows.y[entry & ROW_MASK] - mean
+        change, travel = change + step, travel + abs(step)
+    return change, travel, float(len(block))
 
 
 @kernel(inline=True)

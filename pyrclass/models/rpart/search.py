@@ -40,7 +40,7 @@ def find_primaries(
 ) -> int:
     """Rank the best split of each predictor, and count those that are kept."""
     bar = _screen_all(predictors, rows, rule, lists, scratch, node, counts)
-    size = 0
+    size, shared, shared_start = np.int64(0), False, (0.0, 0.0)
     for j in range(len(predictors.levels)):
         prospect, ncat = scratch.prospects[j], predictors.levels[j]
         if prospect["most"] < bar or scratch.stop[0]:
@@ -48,8 +48,17 @@ def find_primaries(
         own = lists.entries[j][node["start"] : node["end"]]
         usable = _count_usable(own, predictors.positive, rule, lists.spare)
         entries = (lists.spare if rule.has_zeros else own)[:usable]
-        mean, to_beat = start_groups(entries, rows, rule, scratch.groups)
-        cut = 0.0
+        # Factors without gaps all list the same rows in the same order.
+        whole, cut = ncat > 0 and count_present(own) == len(own), 0.0
+        if whole and shared:
+            mean, to_beat = shared_start
+            _copy(scratch.groups[2], scratch.groups[1])
+            fill(scratch.groups[0], 0.0)
+        else:
+            mean, to_beat = start_groups(entries, rows, rule, scratch.groups)
+        if whole:
+            shared, shared_start = True, (mean, to_beat)
+            _copy(scratch.groups[1], scratch.groups[2])
         if ncat:
             sides = scratch.choices[predictors.offsets[j] : predictors.offsets[j + 1]]
             best = best_subset(entries, rows, rule, mean, to_beat, scratch, sides)
@@ -64,7 +73,13 @@ def find_primaries(
         if gain > tally["largest"] * NEGLIGIBLE:
             gain /= predictors.costs[j]
             size = insert(ranked, size, rule.room, j, ncat, len(entries), cut, gain, 0.0)
-    return size
+    return int(size)
+
+
+@kernel(inline=True)
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    for position in range(len(source)):
+        target[position] = source[position]
 
 
 @kernel

@@ -9,7 +9,7 @@ from pyrclass.core.threads import blocks, thread_map
 from pyrclass.trees.ordering import MISSING_RANK, ROW_BITS, sorted_entries
 
 _SHORT = 11
-_PROBE = 2048
+_PROBE = 512
 
 
 def sorted_lists(
@@ -20,15 +20,16 @@ def sorted_lists(
     lists = np.empty((width + 1, n), np.int64)
 
     def sort(block: slice) -> None:
-        values, order, pending = np.empty(n), np.empty(n, np.int64), np.empty(128, np.int64)
+        values, order, pending = np.empty(n), np.empty(n, np.uint32), np.empty(128, np.int64)
+        halts = np.empty((2, n + 2), np.uint32)
         for j in range(block.start, block.stop):
             if stop[0]:
                 return
-            quick = n > 2 * _PROBE and not levels[j]
+            quick = n > 4 * _PROBE and not levels[j]
             if quick and _sort_with_numpy(x[j], j == 0, order_matters, lists[j]):
                 summing_order = lists[j]
             else:
-                sort_as_r(x[j], levels[j] > 0, values, order, pending, lists[j], stop)
+                sort_as_r(x[j], levels[j] > 0, values, order, pending, halts, lists[j], stop)
                 summing_order = order
             if j == 0:
                 lists[width] = summing_order
@@ -56,6 +57,7 @@ def sort_as_r(
     values: np.ndarray,
     order: np.ndarray,
     pending: np.ndarray,
+    halts: np.ndarray,
     out: np.ndarray,
     stop: np.ndarray,
 ) -> None:
@@ -69,10 +71,10 @@ def sort_as_r(
         values[row], order[row] = column[row] if known else 0.0, row
         present += int(known)
     if not is_factor:
-        _quicksort(values, order, pending, stop)
+        _quicksort(values, order, pending, halts, stop)
     rank, filled = 0, 0
     for position in range(len(column)):
-        row = order[position]
+        row = np.int64(order[position])
         if is_factor:
             rank = int(values[position]) - 1
         elif position > 0:
@@ -87,14 +89,14 @@ def sort_as_r(
 
 @kernel(inline=True)
 def _quicksort(
-    values: np.ndarray, order: np.ndarray, pending: np.ndarray, stop: np.ndarray
+    values: np.ndarray, order: np.ndarray, pending: np.ndarray, halts: np.ndarray, stop: np.ndarray
 ) -> None:
     pending[0], pending[1], top = 0, len(values), 2
     while top and not stop[0]:
         top -= 2
         start, end = pending[top], pending[top + 1]
         while end - start > _SHORT:
-            below, above = _partition(values[start:end], order[start:end])
+            below, above = _partition(values[start:end], order[start:end], halts[0], halts[1])
             # Deferring the longer stretch keeps `pending` short.
             if below > end - start - above:
                 pending[top], pending[top + 1], start = start, start + below, start + above
@@ -105,26 +107,37 @@ def _quicksort(
 
 
 @kernel(inline=True)
-def _partition(values: np.ndarray, order: np.ndarray) -> tuple[int, int]:
-    """Hoare's partition. It returns where the lower stretch ends and the upper one starts."""
-    low, high = 0, len(values) - 1
-    first, middle, last = values[0], values[high // 2], values[high]
+def _partition(
+    values: np.ndarray, order: np.ndarray, rising: np.ndarray, falling: np.ndarray
+) -> tuple[int, int]:
+    """Hoare's partition. It returns where the lower stretch ends and the upper one starts.
+
+    Listing first where each cursor would halt gives the same swaps without unpredictable branches.
+    """
+    size = len(values)
+    first, middle, last = values[0], values[(size - 1) // 2], values[size - 1]
     pivot = max(min(first, middle), min(max(first, middle), last))
-    while low < high:
-        while values[low] < pivot:
-            low += 1
-        while values[high] > pivot:
-            high -= 1
-        if low < high:
-            if values[low] != values[high]:
-                values[low], values[high] = values[high], values[low]
-                order[low], order[high] = order[high], order[low]
-            low, high = low + 1, high - 1
+    falling[0], ups, downs = 0, 0, 1
+    for position in range(size):
+        rising[ups] = falling[downs] = position
+        ups += int(values[position] >= pivot)
+        downs += int(values[position] <= pivot)
+    rising[ups], pair = size - 1, 0
+    while rising[pair] < falling[downs - 1 - pair]:
+        lower, upper = rising[pair], falling[downs - 1 - pair]
+        ours, theirs = values[lower], values[upper]
+        values[lower], values[upper] = theirs, ours
+        # Two rows with equal values stay where they are.
+        change = (order[lower] ^ order[upper]) * int(ours != theirs)
+        order[lower] ^= change
+        order[upper] ^= change
+        pair += 1
+    low, high = np.int64(rising[pair]), np.int64(falling[downs - 1 - pair])
     while low >= 0 and values[low] >= pivot:
         low -= 1
-    while high < len(values) and values[high] <= pivot:
+    while high < size and values[high] <= pivot:
         high += 1
-    return low + 1, high
+    return int(low) + 1, int(high)
 
 
 @kernel(inline=True)

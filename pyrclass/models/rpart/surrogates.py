@@ -8,7 +8,16 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.models.rpart.criteria import fill
-from pyrclass.models.rpart.layout import LEFT, RIGHT, UNDECIDED, Lists, Predictors, Rule, Scratch
+from pyrclass.models.rpart.layout import (
+    BLOCK,
+    LEFT,
+    RIGHT,
+    UNDECIDED,
+    Lists,
+    Predictors,
+    Rule,
+    Scratch,
+)
 from pyrclass.models.rpart.ranking import count_present, insert, midpoint
 from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
 
@@ -29,7 +38,7 @@ def find_surrogates(
     """Rank the surrogates for `lists.side`. It returns their number and the heavier side."""
     start, end, side, weighted = node["start"], node["end"], lists.side, rule.weighted
     all_left, all_right = _weigh(lists.entries[primary][start:end], side, w, weighted, False)
-    size, room = 0, rule.maxsurrogate
+    size, room = np.int64(0), rule.maxsurrogate
     for j in range(len(predictors.levels)):
         entries, ncat, cut = lists.entries[j][start:end], predictors.levels[j], 0.0
         present = count_present(entries)
@@ -45,8 +54,10 @@ def find_surrogates(
             left, right = _weigh(part, side, w, weighted, True)
             if not weighted:
                 left, right = all_left - left, all_right - right
+            scale = left + right if rule.surrogatestyle else all_left + all_right
+            bar = ranked[room - 1]["improve"] * scale - 0.5 if size == room else 0.0
             agreed, position, ncat = _imitate_by_cut(
-                entries[:present], side, w, weighted, left, right
+                entries[:present], side, w, weighted, left, right, bar
             )
             cut = midpoint(predictors.x[j], entries, position)
         if rule.surrogatestyle == 0:
@@ -56,7 +67,7 @@ def find_surrogates(
             adj = (agree - majority) / (1 - majority) if majority < 1 else 0.0
             if adj > _LEAST_ADJ:
                 size = insert(ranked, size, room, j, ncat, 0, cut, agree, adj)
-    return size, int(all_right > all_left) - int(all_left > all_right)
+    return int(size), int(all_right > all_left) - int(all_left > all_right)
 
 
 @kernel(inline=True)
@@ -92,24 +103,51 @@ def _second_counted(entries: np.ndarray, side: np.ndarray, w: np.ndarray, step: 
     return position
 
 
+@kernel(inline=True)
+def _net_side(entries: np.ndarray, side: np.ndarray) -> int:
+    net = np.int64(0)
+    for entry in entries:
+        net += side[entry & ROW_MASK]
+    return int(net)
+
+
 @kernel
 def _imitate_by_cut(
-    entries: np.ndarray, side: np.ndarray, w: np.ndarray, weighted: bool, left: float, right: float
+    entries: np.ndarray,
+    side: np.ndarray,
+    w: np.ndarray,
+    weighted: bool,
+    left: float,
+    right: float,
+    bar: float,
 ) -> tuple[float, int, int]:
-    """The agreeing weight (0 unless it beats the majority), its position and the lower side."""
+    """The agreeing weight (0 unless it beats the majority), its position and the lower side.
+
+    An agreement of no more than `bar` need not be the best.
+    """
     after, last = _second_counted(entries, side, w, 1), _second_counted(entries, side, w, -1)
     best, best_position, lower_side = max(left, right), 1, UNDECIDED
     left_below, right_below, rank = 0.0, 0.0, -1
-    for position in range(last + 1):
-        entry = entries[position]
-        crossed, straight = left + right_below, left_below + right
-        if max(crossed, straight) > best and entry >> ROW_BITS != rank and position > after:
-            lower_side = RIGHT if crossed > best else LEFT
-            best, best_position = crossed if crossed > best else straight, position
-        to_left, to_right = _sent(side, w, weighted, entry)
-        left, left_below = left - to_left, left_below + to_left
-        right, right_below = right - to_right, right_below + to_right
-        rank = entry >> ROW_BITS
+    for start in range(0, last + 1, BLOCK):
+        block = entries[start : min(start + BLOCK, last + 1)]
+        if not weighted:
+            # Sums of whole numbers are exact, so a block that cannot win is added at once.
+            net, final = _net_side(block, side), block[len(block) - 1] >> ROW_BITS
+            crossed, straight = left + right_below, left_below + right
+            most = max(crossed + (len(block) + net) / 2, straight + (len(block) - net) / 2)
+            if final == rank or most <= max(best, bar):
+                left, right, rank = left + net, right - net, final
+                continue
+        for offset in range(len(block)):
+            entry, position = block[offset], start + offset
+            crossed, straight = left + right_below, left_below + right
+            if max(crossed, straight) > best and entry >> ROW_BITS != rank and position > after:
+                lower_side = RIGHT if crossed > best else LEFT
+                best, best_position = crossed if crossed > best else straight, position
+            to_left, to_right = _sent(side, w, weighted, entry)
+            left, left_below = left - to_left, left_below + to_left
+            right, right_below = right - to_right, right_below + to_right
+            rank = entry >> ROW_BITS
     return 0.0 if lower_side == UNDECIDED else best, best_position, lower_side
 
 
