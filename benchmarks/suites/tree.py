@@ -19,8 +19,8 @@ def _fit(frame: pd.DataFrame, engine: str = "native") -> Any:
     return rc.tree("y ~ .", frame, na_action="pass", engine=engine)
 
 
-def _fit_and_validate(frame: pd.DataFrame, folds: int, engine: str = "native") -> Any:
-    return rc.cv_tree(_fit(frame, engine), K=folds, seed=1)
+def _fit_and_validate(frame: pd.DataFrame, engine: str = "native") -> Any:
+    return rc.cv_tree(_fit(frame, engine), seed=1)
 
 
 def _peer(frame: pd.DataFrame, root_deviance: float) -> Any:
@@ -36,12 +36,12 @@ def _peer(frame: pd.DataFrame, root_deviance: float) -> Any:
     )
 
 
-def _validation(name: str, frame: pd.DataFrame, folds: int = 10, engine: str = "native") -> Case:
+def _validation(name: str, frame: pd.DataFrame, engine: str = "native") -> Case:
     return Case(
-        f"tree + cv_tree, {folds} folds" + " through R" * (engine == "r"),
+        "tree + cv_tree" + " through R" * (engine == "r"),
         name,
-        partial(_fit_and_validate, frame, folds, engine),
-        r={"R": f"set.seed(1); cv.tree(tree(y ~ ., d, na.action = na.pass), K = {folds})"},
+        partial(_fit_and_validate, frame, engine),
+        r={"R": "set.seed(1); cv.tree(tree(y ~ ., d, na.action = na.pass))"},
         frames={"d": frame},
         # cv.tree looks for the data in the global environment.
         r_setup="library(tree); d <<- d",
@@ -86,4 +86,4 @@ def cases(quick: bool) -> Iterator[Case]:
     yield _validation("50,000 x 12, 10% missing", gaps)
     yield _validation("10,000 x 10", generated(27, 10_000, 10), engine="r")
     if not quick:
-        yield _validation("1,000,000 x 10", generated(28, 1_000_000, 10), folds=3)
+        yield _validation("1,000,000 x 10", generated(28, 1_000_000, 10))
