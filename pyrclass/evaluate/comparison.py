@@ -25,7 +25,7 @@ from pyrclass.evaluate.reliability import calibration
 from pyrclass.evaluate.roc_curve import confidence, roc
 from pyrclass.evaluate.score_plots import chosen_metric, plot_fold_scores, plot_intervals
 from pyrclass.evaluate.tables import ratio
-from pyrclass.evaluate.task import bound, read_task
+from pyrclass.evaluate.task_reading import bound, read_task
 from pyrclass.evaluate.training import resample
 from pyrclass.evaluate.validation import (
     CrossValidation,
@@ -122,7 +122,7 @@ def _differences(first: Assessment, second: Assessment, upper: float) -> pd.Data
     error = error * np.sqrt(1 + count * first.plan.overlap)
     margin = special.stdtrit(count - 1, upper) * error
     statistic = np.where((mean == 0) & (error == 0), 0, ratio(mean, error))
-    columns = {"model": first.name, "versus": second.name, "metric": first.metrics}
+    columns: dict[str, Any] = {"model": first.name, "versus": second.name, "metric": first.metrics}
     columns |= {"difference": mean, "std_err": error}
     columns |= {"conf_low": mean - margin, "conf_high": mean + margin}
     return pd.DataFrame(columns | {"p_value": 2 * special.stdtr(count - 1, -np.abs(statistic))})

@@ -145,7 +145,7 @@ def scored(truth: Any, score: Any, positive: Any, na_rm: bool, levels: Any = Non
     index = shared_index(truth=truth, score=score)
     rows = complete_rows(na_rm, truth=classes.codes < 0, score=np.isnan(numbers))
     if levels is not None:
-        rows = np.isin(classes.codes, (case, control)) & ~np.isnan(numbers)
+        rows = ((classes.codes == case) | (classes.codes == control)) & ~np.isnan(numbers)
     is_positive, numbers = classes.codes[rows] == case, numbers[rows]
     if np.isinf(numbers).any():
         raise DataError("score has infinite values. Cap them, or pass probabilities.")

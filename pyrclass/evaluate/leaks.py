@@ -131,6 +131,6 @@ class LeakCheck(Result):
         bars = ax.barh(heights, shown["strength"], color=colours)
         ax.bar_label(bars, shown["problem"].tolist(), padding=3, fontsize="small")
         ax.set_yticks(heights, [plain(name) for name in shown["predictor"]])
-        ax.set(xlabel="Share of the errors that the predictor removes alone", xlim=(0, 1.4))
+        ax.set(xlabel="Share of the errors that the predictor removes alone", xlim=(0, 1.6))
         ax.set_xticks(np.linspace(0, 1, 6))
         return ax

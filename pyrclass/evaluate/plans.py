@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,15 @@ from pyrclass.evaluate.folds import (
 from pyrclass.evaluate.task import Task
 
 
+class Split(NamedTuple):
+    """One fold as a worker gets it, with positions in the task."""
+
+    name: str
+    train: np.ndarray
+    test: np.ndarray
+    rng: Rng
+
+
 @dataclass(frozen=True)
 class Plan:
     """Folds whose positions count within `rows`, the rows of the task that take part.
@@ -44,8 +53,9 @@ class Plan:
         seeds = (rng.uniforms(len(folds)) * INT_MAX).astype(np.int64).tolist()
         return cls(rows, folds, seeds, rng.sample_kind)
 
-    def train(self, position: int) -> np.ndarray:
-        return self.rows[self.folds[position].train(len(self.rows))]
+    def split(self, position: int) -> Split:
+        fold, rng = self.folds[position], Rng(self.seeds[position], self.sample_kind)
+        return Split(fold.name, self.rows[fold.train(len(self.rows))], self.test(position), rng)
 
     def test(self, position: int) -> np.ndarray:
         return self.rows[self.folds[position].test]
@@ -138,7 +148,9 @@ def _given_folds(folds: Any, task: Task) -> list[Fold]:
         return [Fold("Holdout", others(train, len(index)), train)]
     if isinstance(folds, list | tuple) and folds and all(map(_is_pair, folds)):
         names = numbered("Fold", len(folds))
-        return [_pair(name, *pair, index) for name, pair in zip(names, folds, strict=True)]
+        return [
+            _pair(name, pair[0], pair[1], index) for name, pair in zip(names, folds, strict=True)
+        ]
     if isinstance(folds, str) and folds in task.design.data_columns:
         raise ArgumentError(
             f"The fold column {folds!r} is a predictor. Take it out of the formula."

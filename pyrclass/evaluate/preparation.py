@@ -31,7 +31,7 @@ class Preparation:
         table = Table(data)
         frame = table.frame.copy(deep=False)
         for name, fill in self.fills.items():
-            if (series := table.series(name)).hasnans:
+            if name in table and (series := table.series(name)).hasnans:
                 frame.isetitem(table.position(name), _filled(series, fill).array)
         table = Table(frame)
         for name, (centre, spread) in self.scales.items():
@@ -53,7 +53,7 @@ def _filled(series: pd.Series, fill: Any) -> pd.Series:
 
 def learn(steps: tuple[str, ...], task: Task, data: pd.DataFrame) -> Preparation:
     fills, nominal = {}, task.nominal
-    for name in task.design.data_columns if "impute" in steps else []:
+    for name in task.columns if "impute" in steps else []:
         known = data[name].dropna()
         if len(known):
             measured = known.dtype.kind in "fiumM" and name not in nominal

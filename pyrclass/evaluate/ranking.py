@@ -54,7 +54,7 @@ def _even_steps(n: int, steps: int) -> np.ndarray:
 def _size(k: Any, n: int) -> int:
     if isinstance(k, float | np.floating) and 0 < k <= 1:
         # Rounding first keeps 0.07 of 100 rows, which is 7.000000000000001, at 7.
-        return max(1, int(np.ceil(round(k * n, 6))))
+        return max(1, int(np.ceil(round(float(k) * n, 6))))
     return whole("k", k, 1, n)
 
 

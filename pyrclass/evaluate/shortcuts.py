@@ -1,4 +1,8 @@
-"""Work that resampling can leave out, or share among settings, for the same predictions."""
+"""Work that resampling can leave out, or share among the settings of a grid.
+
+Predictions stay the same, with one exception that caret makes too: in rare cases rpart's pruning
+keeps a branch that growing with that `cp` would not have reached.
+"""
 
 from __future__ import annotations
 
@@ -23,6 +27,11 @@ def lean(made: Workflow, task: Task) -> Workflow:
     # Surrogates route only rows with a missing value, or with a level that a node has not seen.
     unneeded = {"xval": 0, "maxcompete": 0} | ({"maxsurrogate": 0} if task.plain else {})
     return replace(made, options={**made.options, **unneeded})
+
+
+def for_refit(made: Workflow) -> Workflow:
+    """A tuned rpart does not cross-validate once more unless it is told to, as in caret."""
+    return replace(made, options={"xval": 0, **made.options}) if made.model == "rpart" else made
 
 
 def families(workflows: Sequence[Workflow]) -> list[list[int]]:

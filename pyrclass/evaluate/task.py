@@ -2,49 +2,42 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pyrclass.core.arguments import one_of
-from pyrclass.core.columns import Column, as_factor
-from pyrclass.core.defects import keeps_defects
+from pyrclass.core.columns import Column
 from pyrclass.core.design import Design
-from pyrclass.core.errors import ArgumentError, DataError, FormulaError, listing, warn
 from pyrclass.core.formula.syntax import names_in
 from pyrclass.core.frame import ModelFrame
-from pyrclass.core.table import Table
 from pyrclass.core.training_frame import model_frame
-from pyrclass.evaluate.inputs import Classes, classes_of
-from pyrclass.evaluate.measures import MEASURES, check_metrics, default_metrics
-from pyrclass.evaluate.tables import read_costs
-from pyrclass.evaluate.workflows import ROW_OPTIONS, Workflow
-from pyrclass.models import MODELS
+from pyrclass.evaluate.inputs import Classes
+from pyrclass.evaluate.measures import default_metrics
 
 
 @dataclass(frozen=True)
 class Task:
     """`y` holds class positions, with -1 for missing, or else numbers.
 
-    `complete` marks the rows without a missing predictor. `constant` names the variables that
-    never vary, and `plain` says that all are finite numbers.
+    `columns` are those that the right of the formula names, even to remove them, and `complete`
+    marks the rows without a gap there. `constant` names the variables that never vary, and `plain`
+    says that all are finite numbers.
     """
 
     formula: str
     data: pd.DataFrame
     design: Design
     y: np.ndarray
-    categories: pd.Index | None
-    positive: int | None
-    costs: np.ndarray | None
+    columns: tuple[str, ...]
     complete: np.ndarray
     constant: frozenset[str]
     plain: bool
     engine: str
+    categories: pd.Index | None = None
+    positive: int | None = None
+    costs: np.ndarray | None = None
     groups: np.ndarray | None = None
 
     @property
@@ -80,12 +73,6 @@ class Task:
         return Column("factor", self.y[rows] + 1.0, tuple(self.classes.labels), self.categories)
 
 
-def named_frame(data: Any) -> pd.DataFrame:
-    """The data, with the column names by which a formula knows them."""
-    table = Table(data)
-    return table.frame.set_axis(list(table.names), axis=1)
-
-
 def whole_frame(formula: str, data: pd.DataFrame) -> ModelFrame:
     return model_frame(formula, data, na_action="pass", allow_offset=True, allow_no_terms=True)
 
@@ -94,108 +81,3 @@ def constant_variables(frame: ModelFrame) -> frozenset[str]:
     varies = np.fmax.reduce(frame.columns, axis=1) > np.fmin.reduce(frame.columns, axis=1)
     starts = zip(frame.design.names, frame.design.starts, strict=False)
     return frozenset(name for name, start in starts if not varies[start])
-
-
-def read_task(
-    formula: str,
-    data: Any,
-    workflows: Sequence[Workflow],
-    metrics: tuple[str, ...],
-    positive: Any,
-    cost_matrix: Any,
-    engine: str,
-) -> Task:
-    data = named_frame(data)
-    frame = whole_frame(formula, data)
-    response = frame.design.response
-    assert response is not None and frame.y is not None
-    if response.kind == "matrix":
-        raise FormulaError("Resampling needs a response of one column.")
-    everyone = [each for made in workflows for each in made.candidates()]
-    metrics += tuple(made.metric for made in workflows if made.metric)
-    task = Task(
-        formula, data, frame.design, frame.y, None, None, None, frame.complete(),
-        constant_variables(frame),
-        frame.is_finite and not any(each.is_factor for each in frame.design.variables),
-        one_of("engine", engine, ("auto", "native", "r")),
-    )  # fmt: skip
-    asks_classes = any(MEASURES[name].needs != "numbers" for name in metrics) or any(
-        argument is not None for argument in (positive, cost_matrix)
-    )
-    two_values = np.isin(frame.y[~np.isnan(frame.y)], (0, 1)).all()
-    if response.is_factor or asks_classes or any(_classifies(w, two_values) for w in everyone):
-        task = _with_classes(task, response.column(frame.y), positive, cost_matrix)
-    elif np.isinf(task.y).any():
-        raise DataError(f"The response {response.name!r} has infinite values.")
-    check_metrics(metrics, task.size > 0, cost_matrix is not None)
-    for each in everyone:
-        _check_threshold(each.threshold, task)
-    if unlabelled := len(data) - len(task.labelled_rows):
-        warn(f"{unlabelled} rows have no value of {response.name!r}, and are left out.")
-    return task
-
-
-def _classifies(made: Workflow, zero_or_one: bool) -> bool:
-    """Whether a workflow takes a numeric response for classes."""
-    if made.balance is not None or made.threshold is not None:
-        return True
-    if made.model in MODELS and not MODELS[made.model].regression:
-        return True
-    kinds = {str(made.options.get(name)) for name in ("method", "type", "distribution")}
-    if made.model == "gbm" and zero_or_one and made.option("distribution") is None:
-        return True
-    return bool(kinds & {"class", "C-classification", "nu-classification", "bernoulli", "adaboost"})
-
-
-def _with_classes(task: Task, column: Column, positive: Any, cost_matrix: Any) -> Task:
-    response, classes = task.design.response, classes_of(column)
-    assert response is not None
-    if not column.is_factor and (np.floor(column.values) < column.values).any():
-        raise DataError(
-            f"The model, a step or a metric needs classes, but {response.name!r} holds fractions. "
-            "If they are classes, make the response a factor."
-        )
-    present = np.flatnonzero(classes.counts)
-    if len(present) < 2:
-        held = f"only the class {listing(classes.categories[present])}" if len(present) else "none"
-        raise DataError(f"Two classes are needed, but {response.name!r} has {held}.")
-    costs = None if cost_matrix is None else read_costs(cost_matrix, classes.labels)
-    classes = classes_of(as_factor(column).recoded(present))
-    data = task.data
-    if not column.is_factor and not response.expression:
-        data = data.copy(deep=False)
-        data[response.name] = classes.categorical()
-    case = 1 if len(present) == 2 else None
-    return replace(
-        task,
-        data=data,
-        y=classes.codes,
-        categories=classes.categories,
-        positive=case if positive is None else classes.position("positive", positive),
-        costs=None if costs is None else costs[np.ix_(present, present)],
-    )
-
-
-def _check_threshold(threshold: float | str | None, task: Task) -> None:
-    if threshold in ("bayes", "cost") and task.costs is None:
-        raise ArgumentError(f"threshold={threshold!r} needs a cost_matrix.")
-    if threshold not in (None, "bayes") and task.size != 2:
-        raise ArgumentError(
-            f"A threshold separates two classes, but there are {task.size}. With a cost_matrix, "
-            'threshold="bayes" suits any number.'
-        )
-
-
-def bound(made: Workflow, task: Task) -> Workflow:
-    """A workflow with its options by row as arrays, and its engine among the options."""
-    table, options = Table(task.data), {**made.options, "engine": task.engine}
-    for name in ROW_OPTIONS:
-        if options.get(name) is not None:
-            options[name] = table.per_row(name, options[name]).array
-    # Workers may have been started under other settings, or on other machines.
-    engines = MODELS[made.model].engines if made.model in MODELS else ("native", "r")
-    if task.engine == "auto" and os.environ.get("PYRCLASS_ENGINE") in engines:
-        options["engine"] = os.environ["PYRCLASS_ENGINE"]
-    if "r_defects" in made.parameters:
-        options["r_defects"] = "keep" if keeps_defects(options.get("r_defects")) else "fix"
-    return replace(made, options=options)

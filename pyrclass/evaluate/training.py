@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,12 +15,14 @@ from typing import Any
 import numpy as np
 
 from pyrclass.core.errors import ArgumentError, PyrclassError, collected_warnings, warn
+from pyrclass.core.memory import require_memory
 from pyrclass.core.rng import Rng, Seed, stream
 from pyrclass.evaluate import shortcuts
 from pyrclass.evaluate.assessment import Assessment, Outcome, assess, best_candidate
-from pyrclass.evaluate.plans import Plan, drawn_plan
+from pyrclass.evaluate.plans import Plan, Split, drawn_plan
 from pyrclass.evaluate.score_counts import ScoreCounts
-from pyrclass.evaluate.task import Task, bound, read_task
+from pyrclass.evaluate.task import Task
+from pyrclass.evaluate.task_reading import bound, read_task
 from pyrclass.evaluate.thresholds import Threshold
 from pyrclass.evaluate.training_rows import training_call
 from pyrclass.evaluate.workers import run_jobs
@@ -75,7 +77,7 @@ def _inner_run(
     plan = drawn_plan(task, np.unique(rows), made.inner_folds, rng)
     # What inner folds warn of, the fit to all these rows repeats if it matters.
     with collected_warnings():
-        outcomes = _outcomes(workflows, task, plan, (), _run_here)
+        outcomes = _outcomes(workflows, task, plan, (), True, _run_here)
         return assess(outcomes, task, plan, tuple(metrics) or task.default_metrics[:1])
 
 
@@ -100,10 +102,11 @@ def resample(
     metrics: tuple[str, ...],
     n_jobs: int | None,
     may_fail: Sequence[str],
+    share_fits: bool = False,
 ) -> list[Assessment]:
     """Run named workflows over the same folds. A failure raises unless its name `may_fail`."""
     run = functools.partial(run_jobs, n_jobs=n_jobs)
-    return assess(_outcomes(workflows, task, plan, may_fail, run), task, plan, metrics)
+    return assess(_outcomes(workflows, task, plan, may_fail, share_fits, run), task, plan, metrics)
 
 
 def _outcomes(
@@ -111,38 +114,41 @@ def _outcomes(
     task: Task,
     plan: Plan,
     may_fail: Sequence[str],
+    share_fits: bool,
     run: Callable[..., list[Any]],
 ) -> dict[str, list[Outcome]]:
-    names = list(workflows)
-    lean = [shortcuts.lean(made, task) for made in workflows.values()]
-    families = [{names[i]: lean[i] for i in family} for family in shortcuts.families(lean)]
+    held = sum(len(fold.test) for fold in plan.folds)
+    size = len(workflows) * (8.0 * held * (task.size + 1) + 1000 * len(plan.folds))
+    require_memory(size, "The out-of-fold predictions", "Use fewer settings or folds.")
+    names, lean = list(workflows), [shortcuts.lean(made, task) for made in workflows.values()]
+    members = shortcuts.families(lean) if share_fits else [[i] for i in range(len(lean))]
+    families = [{names[i]: lean[i] for i in family} for family in members]
+    forgiven = set(may_fail)
     jobs = (
-        (
-            family,
-            task,
-            plan.train(i),
-            plan.test(i),
-            Rng(seed, plan.sample_kind),
-            fold.name,
-            may_fail,
-        )
+        (family, task, plan.split(i), forgiven.issuperset(family))
         for family in families
-        for i, (fold, seed) in enumerate(zip(plan.folds, plan.seeds, strict=True))
+        for i in range(len(plan.folds))
     )
     outcomes: dict[str, list[Outcome]] = {name: [] for name in names}
-    warned: Counter[Any] = Counter()
+    warned: dict[Any, list[str]] = defaultdict(list)
     results = run(_run_fold, jobs, len(families) * len(plan.folds))
     for found, warnings in results:
-        warned.update(dict.fromkeys(warnings, 1))
+        for warning in dict.fromkeys(warnings):
+            warned[warning].append(workflows[next(iter(found))].name)
         for name, outcome in found.items():
             outcomes[name].append(outcome)
     _repeat_warnings(warned, len(results))
     return outcomes
 
 
-def _repeat_warnings(warned: Counter[Any], fits: int) -> None:
-    for (category, message), count in warned.most_common(_MOST_WARNINGS):
-        warn(f"In {count} of {fits} fits: {message}", category)
+def _repeat_warnings(warned: Mapping[Any, list[str]], fits: int) -> None:
+    """Give each warning once, with the models that gave it."""
+    commonest = sorted(warned.items(), key=lambda item: -len(item[1]))[:_MOST_WARNINGS]
+    for (category, message), models in commonest:
+        warn(
+            f"In {len(models)} of {fits} fits ({', '.join(dict.fromkeys(models))}): {message}",
+            category,
+        )
     if len(warned) > _MOST_WARNINGS:
         warn(f"The fits gave {len(warned) - _MOST_WARNINGS} other, rarer warnings.")
 
@@ -150,13 +156,11 @@ def _repeat_warnings(warned: Counter[Any], fits: int) -> None:
 def _run_fold(
     family: Mapping[str, Workflow],
     task: Task,
-    rows: np.ndarray,
-    held: np.ndarray,
-    rng: Rng,
-    fold: str,
-    may_fail: Sequence[str],
+    split: Split,
+    may_fail: bool,
 ) -> tuple[dict[str, Outcome], list[Any]]:
     """One fit, and the predictions of each member of its family. This is what a worker runs."""
+    fold, rows, held, rng = split
     head, found = shortcuts.head(list(family.values())), {}
     with collected_warnings() as warnings:
         try:
@@ -167,7 +171,7 @@ def _run_fold(
                 found[name] = Outcome(prediction, fit.chosen)
         except Exception as problem:
             name = next(name for name in family if name not in found)
-            if name in may_fail:
+            if may_fail:
                 failed = Outcome(None, {}, f"{type(problem).__name__}: {problem}")
                 return {name: found.get(name, failed) for name in family}, warnings
             if isinstance(problem, PyrclassError):

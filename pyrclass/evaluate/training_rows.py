@@ -42,7 +42,7 @@ def training_call(
     made: Workflow, task: Task, rows: np.ndarray, rng: Rng
 ) -> tuple[Call, Preparation]:
     # Rows that the model will drop must count neither for the balance nor for the levels in use.
-    if made.option("na_action") == "omit" and "impute" not in made.preprocess:
+    if made.drops_incomplete_rows:
         rows = rows[task.complete[rows]]
     if not len(rows):
         raise DataError('There are no complete rows to train on. Try preprocess="impute".')

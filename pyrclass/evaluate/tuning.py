@@ -16,7 +16,8 @@ from pyrclass.evaluate.grids import settings_text
 from pyrclass.evaluate.measures import read_metrics
 from pyrclass.evaluate.plans import read_plan
 from pyrclass.evaluate.score_plots import plot_grid
-from pyrclass.evaluate.task import bound, read_task
+from pyrclass.evaluate.shortcuts import for_refit
+from pyrclass.evaluate.task_reading import bound, read_task
 from pyrclass.evaluate.training import resample, train
 from pyrclass.evaluate.validation import (
     CrossValidation,
@@ -78,15 +79,23 @@ def tune(
         task, plan = read_plan(folds, task, rng)
         # Drawn from a copy, so that asking for a nested assessment changes nothing else.
         outer_plan = None if outer is None else read_plan(outer, task, rng.copy())
-    found = resample(candidates, task, plan, metrics, n_jobs, may_fail(on_error, candidates))
+    found = resample(
+        candidates, task, plan, metrics, n_jobs, may_fail(on_error, candidates), share_fits=True
+    )
     best = best_candidate(found, made)
     if refit:
-        with stream(rng) as rng:
-            final = train(list(candidates.values())[best], task, plan.rows, rng)
+        with stream(rng):
+            final = train(for_refit(list(candidates.values())[best]), task, plan.rows, rng)
     if outer_plan is not None:
         named = {f"tuned {made.name}": made}
-        nested = resample(named, *outer_plan, metrics, n_jobs, may_fail(on_error, named))[0]
-    return Tuning(made, found, best, final, nested and CrossValidation(nested))
+        assessed = resample(named, *outer_plan, metrics, n_jobs, may_fail(on_error, named))
+        nested = CrossValidation(assessed[0])
+    return Tuning(made, found, best, final, nested)
+
+
+def _narrowed(values: pd.Series) -> pd.Series:
+    """Numbers as numbers, while a setting of None stays None."""
+    return values if values.hasnans else values.infer_objects()
 
 
 class Tuning(Result):
@@ -123,9 +132,10 @@ class Tuning(Result):
 
     @property
     def _grid(self) -> pd.DataFrame:
+        grid = pd.DataFrame(list(self._made.grid), dtype=object)
         # svm's argument `cost` would otherwise share its name with the metric.
         clashes = {name: f"{name}_" for name in (*self._found[0].metrics, "fold", "error")}
-        return pd.DataFrame(list(self._made.grid)).rename(columns=clashes)
+        return grid.apply(_narrowed).rename(columns=clashes)
 
     @property
     def results(self) -> pd.DataFrame:

@@ -20,7 +20,7 @@ from pyrclass.evaluate.measures import read_metrics
 from pyrclass.evaluate.plans import read_plan
 from pyrclass.evaluate.roc_curve import Roc, roc
 from pyrclass.evaluate.score_plots import plot_fold_scores
-from pyrclass.evaluate.task import bound, read_task
+from pyrclass.evaluate.task_reading import bound, read_task
 from pyrclass.evaluate.training import resample
 from pyrclass.evaluate.workflows import workflow
 

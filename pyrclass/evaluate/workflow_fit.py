@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pyrclass.core.arguments import one_of, public
-from pyrclass.core.errors import ArgumentError, listing, warn
+from pyrclass.core.errors import ArgumentError, collected_warnings, listing, warn
 from pyrclass.core.formula.evaluate import evaluate
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.new_frame import new_frame
@@ -60,7 +60,7 @@ class WorkflowFit(Result):
         if type == "prob":
             return pd.DataFrame(shares, frame.index, self.levels)
         labelled = values if self.levels is None else Classes(values, self.levels).categorical()
-        return pd.Series(labelled, frame.index, name=frame.design.response.name)
+        return pd.Series(labelled, frame.index, name=self.model.design.response.name)
 
     def rows(self, data: Any, rng: Rng) -> ModelFrame:
         """New rows, coded. An unseen level is missing if the model can cope, else the commonest."""
@@ -74,7 +74,8 @@ class WorkflowFit(Result):
             f"{listing(design.names[j] for j in unseen)}. It counts as missing or, if the model "
             "cannot predict then, as the commonest level."
         )
-        stuck, columns = ~self.decide(frame, rng.copy()).known, frame.columns.copy()
+        with collected_warnings():
+            stuck, columns = ~self.decide(frame, rng.copy()).known, frame.columns.copy()
         for position, rows in unseen.items():
             seen = self.model.training.values(position)
             commonest = np.bincount(seen[seen > 0].astype(np.int64), minlength=2)[1:].argmax() + 1
@@ -86,7 +87,7 @@ class WorkflowFit(Result):
         if self.levels is None:
             return Prediction(model.predict(frame, seed=rng, **options).to_numpy(np.float64), None)
         # The training rows may lack a class.
-        places = Classes(np.empty(0), self.levels).positions(model.levels)
+        places = self.levels.get_indexer(model.levels)
         if (places < 0).any():
             raise ArgumentError(
                 f"The classes {listing(model.levels)} depend on the rows at hand. Compute the "

@@ -58,6 +58,10 @@ class Workflow:
     def parameters(self) -> Mapping[str, inspect.Parameter]:
         return _parameters(self.function)
 
+    @property
+    def drops_incomplete_rows(self) -> bool:
+        return self.option("na_action") == "omit" and "impute" not in self.preprocess
+
     def option(self, name: str) -> Any:
         """The value that the model will have for an argument, or None if it has no such one."""
         known = self.parameters.get(name)
@@ -125,6 +129,8 @@ def workflow(
     on `inner_folds` (5) folds of the training rows.
     """
     base = model if isinstance(model, Workflow) else _plain(model)
+    if grid is None and not base.grid and rule is not None and "rule" in base.parameters:
+        options, rule = options | {"rule": rule}, None
     steps = {"preprocess": preprocess, "balance": balance, "threshold": threshold}
     made = replace(
         base.changed({name: step for name, step in steps.items() if step is not None} | options),

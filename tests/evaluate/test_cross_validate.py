@@ -102,7 +102,7 @@ def test_a_rare_level_does_not_end_the_run(model, term):
     code = np.r_[2, np.arange(89) % 2]
     data = DATA.assign(code=code, rare=pd.Categorical(code), text=code.astype(str), flag=code == 2)
     options = {"ntree": 5} if model == "random_forest" else {}
-    with pytest.warns(rc.PyrclassWarning, match="In 1 of 3 fits: .* training rows"):
+    with pytest.warns(rc.PyrclassWarning, match="In 1 of 3 fits .* training rows"):
         found = rc.cross_validate(model, f"y ~ x1 + {term}", data, folds=3, **options)
     assert found.predictions.notna().all(axis=None)
 
@@ -137,6 +137,16 @@ def test_rows_without_a_response_or_a_prediction_are_reported():
     assert found.predictions["predicted"].count() == 82
 
 
+def test_gaps_in_a_removed_column_cost_training_rows_as_in_r_and_are_pointed_out():
+    data = DATA.assign(note=np.where(DATA["f1"] == "l0", np.nan, 1))
+    with pytest.warns(rc.PyrclassWarning) as given:
+        found = rc.cross_validate(rc.lda, "y ~ . - note", data, folds=3)
+    assert "rows that lack 'note'" in str(given[0].message)
+    assert found.predictions["predicted"].notna().all()
+    kept = rc.cross_validate(rc.lda, "y ~ . - note", data, folds=3, preprocess="impute", seed=1)
+    assert kept.scores.equals(rc.cross_validate(rc.lda, "y ~ .", DATA, folds=3, seed=1).scores)
+
+
 def test_imputation_and_scaling_learn_from_training_rows_only():
     data, seen = DATA.assign(x1=DATA["x1"].mask(np.arange(90) % 7 == 0)), []
     options = {"folds": 3, "preprocess": ["impute", "scale"]}
@@ -149,6 +159,7 @@ def test_imputation_and_scaling_learn_from_training_rows_only():
         assert_close(found.probabilities.loc[held], expected)
 
 
+@pytest.mark.filterwarnings("ignore:.*do not vary in .mark")
 @pytest.mark.parametrize("balance", ["down", "up", "smote"])
 def test_balancing_sees_training_rows_only(balance):
     data, seen = IRIS[:70].assign(mark=np.arange(70) % 2 * 100.0), []

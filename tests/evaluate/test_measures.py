@@ -213,7 +213,7 @@ def test_no_threshold_costs_less_than_the_chosen_one(case, positive):
 def test_thresholds_by_other_criteria():
     truth, score = ASAH["outcome"], ASAH["s100b"]
     assert rc.choose_threshold(truth, score).threshold == R["roc"]["best"]["threshold"][0]
-    best = max(metrics.f1_score(truth == "Poor", score >= cut) for cut in score.unique()[:25])
+    best = max(metrics.f1_score(truth == "Poor", score >= cut) for cut in score.unique())
     assert rc.choose_threshold(truth, score, "f1").value == pytest.approx(best)
 
 

@@ -116,15 +116,15 @@ def test_the_final_fit_carries_its_steps_and_pickles():
 
 def test_noise_at_95_to_5_stays_at_chance_with_smote_and_tuning():
     honest, leaky = [], []
-    for seed in range(3):
-        noise = pd.DataFrame(np.random.default_rng(seed).normal(size=(600, 8))).add_prefix("x")
+    for seed in range(2):
+        noise = pd.DataFrame(np.random.default_rng(seed).normal(size=(3000, 8))).add_prefix("x")
         data = noise.assign(y=np.where(noise.index % 20, "common", "rare"))
         options = {"folds": 3, "outer": 3, "metric": "auc", "refit": False, "seed": seed}
         found = rc.tune(rc.knn, "y ~ .", data, {"k": [3, 15]}, balance="smote", **options)
         honest.append(found.nested.mean["auc"])
         leaked = rc.cross_validate(rc.knn, "y ~ .", rc.smote(data, "y"), k=3, folds=3)
         leaky.append(leaked.mean["auc"])
-    # With 90 rare rows in all, the standard error of a chance AUC is about 0.03.
+    # With 300 rare rows in all, the standard error of a chance AUC is about 0.02.
     assert abs(np.mean(honest) - 0.5) < 0.06
     assert min(leaky) > 0.9
 

@@ -34,6 +34,14 @@ def test_workers_change_no_result(engine):
     assert os.getpid() not in processes(n_jobs=2)
 
 
+def test_workers_change_no_bit_of_a_large_matrix_product():
+    data = generated(1, 24_000, 40)
+    one, two = (
+        rc.cross_validate(rc.logistic, "y ~ .", data, folds=2, seed=1, n_jobs=n) for n in (1, 2)
+    )
+    assert one.predictions.equals(two.predictions)
+
+
 def test_threads_change_no_result():
     with joblib.parallel_config("threading", n_jobs=3):
         threaded = compare()

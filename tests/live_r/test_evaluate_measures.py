@@ -23,7 +23,7 @@ def in_r(cases, body):
         [{k: [float(x).hex() for x in np.ravel(v)] for k, v in c.items()} for c in cases]
     )
     return run_r(
-        f"cases <- jsonlite::fromJSON(r'({text})', simplifyDataFrame = FALSE, simplifyMatrix = FALSE)\n"
+        f"cases <- jsonlite::fromJSON(r'({text})', simplifyVector = FALSE)\n"
         f"lapply(cases, function(d) suppressWarnings({{d <- lapply(d, as.numeric)\n{body}}}))"
     )
 
