@@ -74,7 +74,9 @@ def _branches(line: dict[str, str], text: str) -> list[_Test | None]:
 
 
 def _trees(texts: list[str], width: int) -> C50Trees:
-    parents, tests, classes, counts = [], [], [], []
+    parents, counts = [], []
+    tests: list[_Test] = []
+    classes: list[int] = []
     pending: list[tuple[int, _Test | None]] = []
     for text in texts:
         line = dict(_PROPERTY.findall(text))
@@ -108,12 +110,17 @@ def _rules(texts: list[str]) -> C50Rules:
             tests.append(_threshold(line, AT_MOST if line["result"] == "<" else ABOVE))
         else:
             tests.append(_among(line, _levels(line.get("val") or line["elts"])))
+    cover, correct, lift = (
+        np.array([head[name] for head in heads], np.float32) for name in ("cover", "ok", "lift")
+    )
     return C50Rules(
         np.array(trials, np.int64),
         np.array([head["conds"] for head in heads], np.int64),
         _conditions(tests),
         np.array([_levels(head["class"])[0] for head in heads], np.int64),
-        *(np.array([head[name] for head in heads], np.float32) for name in ("cover", "ok", "lift")),
+        cover,
+        correct,
+        lift,
         np.array(defaults, np.int64),
     )
 

@@ -127,7 +127,14 @@ def best_grouping(
     present = search.order[:count]
     if count < 2:
         return -math.inf
+    lowest = present[1] if present[0] == 0 else present[0]
     # With two classes, the ranked levels hold the best grouping, unless `min_leaf` forbids it.
     if count <= MOST_LEVELS_TRIED_IN_FULL and (classes > 2 or rules.min_leaf > 1):
-        return _best_of_all(search, present, width, rules, margin, logs, routes)
-    return _best_in_order(search, present, width, rules, margin, logs, routes)
+        best = _best_of_all(search, present, width, rules, margin, logs, routes)
+    else:
+        best = _best_in_order(search, present, width, rules, margin, logs, routes)
+    # The first branch is to be that of the first level.
+    if routes[lowest] == 1:
+        for outcome in present:
+            routes[outcome] = 1 - routes[outcome]
+    return best

@@ -16,7 +16,7 @@ from pyrclass.models.decision_tree.workspace import NODES, ROUTES, TASKS, TESTS,
 from pyrclass.trees.ordering import ROW_MASK, select, sorted_entries
 
 # The list entries that the kernel visits before it lets Python see Ctrl-C.
-_SLICE = 4_000_000
+_SLICE = 500_000
 
 
 def enlarged(array: np.ndarray, length: int, axis: int = 0) -> np.ndarray:
@@ -34,9 +34,11 @@ class Growth:
 
     def __init__(self, problem: Problem, weight: np.ndarray, surrogates: bool = True) -> None:
         self.problem, self.rules = problem, problem.rules(surrogates)
+        if np.count_nonzero(weight) != np.count_nonzero(weight == 1):
+            self.rules = self.rules._replace(whole_rows=False)
         self.lists = _root_lists(problem, weight)
         self.sums = np.zeros((problem.combinations, len(weight)))
-        self.sample = problem.sample(self.sums, np.count_nonzero(weight))
+        self.sample = problem.sample(self.sums, int(np.count_nonzero(weight)))
         self.search = problem.search()
         self.tree = _empty_tree(problem)
         self._add_nodes()
@@ -136,7 +138,7 @@ def _root_lists(problem: Problem, weight: np.ndarray) -> Lists:
 
 
 def _empty_tree(problem: Problem) -> Tree:
-    arrays = {name: np.zeros(0, np.int64) for name in Tree._fields}
+    arrays: dict[str, Any] = {name: np.zeros(0, np.int64) for name in Tree._fields}
     arrays |= {name: np.zeros(0) for name in ("cut", "agreement", "share")}
     arrays["counts"] = np.zeros((0, problem.width))
     arrays["coefficients"] = np.zeros((problem.combinations, len(problem.columns)))

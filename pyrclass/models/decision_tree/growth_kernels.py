@@ -118,7 +118,9 @@ def _mark_rows(
     staying, going = 0, 0
     for entry in lists.entries[0, start:end]:
         row = entry & ROW_MASK
-        way = branch_of(tree, node, sample.columns, row)
+        # Straight after the split, the branches of the rows that it placed are still known.
+        known = branch == 0 and lists.weight[row] > 0
+        way = lists.branch[row] if known else branch_of(tree, node, sample.columns, row)
         stays = (way > branch) | ((way == NO_BRANCH) & later)
         goes = (way == branch) | ((way == NO_BRANCH) & taken)
         lists.branch[row], lists.stays[row], lists.goes[row] = way, stays, goes
@@ -127,9 +129,8 @@ def _mark_rows(
 
 
 @kernel(inline=True)
-def _rearrange(lists: Lists, start: int, end: int, staying: int, going: int, share: float) -> None:
-    """Put the rows that stay first, and after them those that go, some of them in part."""
-    _load_weights(lists, start, end)
+def _rearrange(lists: Lists, start: int, end: int, staying: int, going: int) -> None:
+    """Put the rows that stay first, and after them those that go."""
     for j in range(len(lists.entries)):
         entries = lists.entries[j]
         if staying + going > end - start:
@@ -141,9 +142,14 @@ def _rearrange(lists: Lists, start: int, end: int, staying: int, going: int, sha
             divide(entries, start, end, lists.stays, lists.spare)
         elif going < end - start and going:
             select(entries[start:end], lists.goes, entries[start:])
-    for position in range(start, start + staying + going):
+
+
+@kernel(inline=True)
+def _store_weights(lists: Lists, start: int, middle: int, end: int, share: float) -> None:
+    """From `middle` on, the rows that go down every branch keep only their `share`."""
+    for position in range(start, end):
         row = lists.entries[0, position] & ROW_MASK
-        shared = position >= start + staying and lists.branch[row] == NO_BRANCH
+        shared = position >= middle and lists.branch[row] == NO_BRANCH
         lists.held[position] = lists.weight[row] * (share if shared else 1.0)
 
 
@@ -177,12 +183,16 @@ def grow(
             continue
         child, middle = tree.first_child[node] + branch, start
         later = branch + 1 < tree.branches[node]
-        if later or rules.spread:
+        if later or not rules.whole_rows:
             staying, going = _mark_rows(tree, node, branch, sample, lists, start, end)
             if start + staying + going >= len(lists.held):
                 return NEEDS_ROWS
-            _rearrange(lists, start, end, staying, going, tree.share[child])
+            if not rules.whole_rows:
+                _load_weights(lists, start, end)
+            _rearrange(lists, start, end, staying, going)
             middle, end = start + staying, start + staying + going
+            if not rules.whole_rows:
+                _store_weights(lists, start, middle, end, tree.share[child])
         if later:
             _set_task(lists, top, node, branch + 1, start, middle, depth)
             lists.used[TASKS] += 1

@@ -80,5 +80,5 @@ def _fit_with_holdout(problem: Problem, holdout: Any, rng: Rng) -> DecisionTreeR
 
 def probabilities(record: DecisionTreeRecord, frame: ModelFrame) -> np.ndarray:
     nodes = record.nodes
-    with uncompiled_if_small("decision_tree predict", 40 * len(frame) * len(nodes) ** 0.5):
+    with uncompiled_if_small("decision_tree predict", 5 * len(frame) * np.log2(len(nodes) + 1)):
         return averaged(nodes, coded_columns(frame, record.fill), nodes.probabilities)

@@ -108,7 +108,7 @@ class Problem:
     def steps(self) -> float:
         """A rough count of the passes through inner loops that one tree takes."""
         groupings = 2.0 ** np.minimum(self.levels, 12) * (self.settings.nominal == "binary")
-        return 8 * np.log2(len(self.frame) + 1) * (self.columns.size + 4 * groupings.sum())
+        return 2 * np.log2(len(self.frame) + 1) * (self.columns.size + 4 * groupings.sum())
 
     def rules(self, surrogates: bool) -> Rules:
         settings = self.settings
@@ -119,6 +119,7 @@ class Problem:
             multiway=settings.nominal == "multiway",
             missing_level=settings.missing == "level",
             spread=settings.missing in ("both", "drop"),
+            whole_rows=settings.missing != "both" or self.frame.is_finite,
             surrogates=MOST_SURROGATES * (surrogates and settings.missing == "surrogate"),
             min_split=float(settings.min_split),
             min_leaf=float(settings.min_leaf),
@@ -164,6 +165,7 @@ class Problem:
             routes=np.zeros(self.outcomes.sum(), np.int64),
             table=np.zeros((outcomes, width)),
             sides=np.zeros((3, width)),
+            tallies=np.zeros((2, self.width), np.int64),
             keys=np.zeros(outcomes),
             order=np.zeros(outcomes, np.int64),
         )

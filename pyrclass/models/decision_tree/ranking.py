@@ -30,7 +30,7 @@ def ranked_at_node(record: DecisionTreeRecord, frame: ModelFrame, node: int) -> 
     with uncompiled_if_small("rank_splits rows", problem.steps / 8):
         inside = below(nodes, node, nodes.branches)[:, None]
         weight = np.minimum(averaged(nodes, problem.columns, inside)[:, 0], 1) * grown
-    return ranked(problem, weight, np.count_nonzero(grown))
+    return ranked(problem, weight, int(grown.sum()))
 
 
 def ranked(problem: Problem, weight: np.ndarray, rows: int) -> pd.DataFrame:
@@ -69,7 +69,7 @@ def _split_texts(growth: Growth) -> list[str | None]:
         possible, growth.problem.final_cuts(possible, search.cut[possible]), strict=True
     ):
         routes, branches = search.routes[starts[j] : starts[j + 1]].tolist(), search.branches[j]
-        tests = branch_conditions(design, j, cut, routes, growth.tree.coefficients, branches)
+        tests = branch_conditions(design, int(j), cut, routes, growth.tree.coefficients, branches)
         shown = tests if branches > 2 else tests[:1]
         texts[j] = " | ".join(condition_text(test, design, 7) for test in shown)
     return texts

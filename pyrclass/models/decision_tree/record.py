@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyrclass.core.design import Design
-from pyrclass.core.jit import buffer
 from pyrclass.core.record import Record, require, require_array, require_within
 from pyrclass.models.decision_tree.coding import level_names
 from pyrclass.models.decision_tree.routing import NO_BRANCH, SLACK, Tree
@@ -94,9 +93,8 @@ class TreeNodes(Record):
         return self.writable()
 
     def writable(self) -> Tree:
-        arrays = (getattr(self, name) for name in Tree._fields[:-1])
-        share = self.sizes / np.maximum(self.sizes[self.parents], SLACK)
-        return Tree(*(buffer(array, array.dtype) for array in arrays), share=share)
+        arrays = {name: getattr(self, name).copy() for name in Tree._fields[:-1]}
+        return Tree(**arrays, share=self.sizes / np.maximum(self.sizes[self.parents], SLACK))
 
     def errors(self, counts: np.ndarray | None = None) -> np.ndarray:
         """The rows that each node would get wrong as a leaf, by default of its training rows."""

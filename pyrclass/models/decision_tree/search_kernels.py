@@ -16,7 +16,10 @@ from pyrclass.models.decision_tree.grouping_kernels import (
 )
 from pyrclass.models.decision_tree.routing import NO_BRANCH, SLACK
 from pyrclass.models.decision_tree.threshold_kernels import (
-    best_threshold,
+    Scan,
+    best_entropy_threshold,
+    best_gini_threshold,
+    best_majority_threshold,
     clear,
     count_labels,
     cut_after,
@@ -25,13 +28,46 @@ from pyrclass.models.decision_tree.threshold_kernels import (
     total_of,
     x_log_x,
 )
-from pyrclass.models.decision_tree.workspace import ENTROPY, Rules, Sample, Search
+from pyrclass.models.decision_tree.workspace import GINI, MISCLASS, Rules, Sample, Search
 
 # C4.5 takes closer values as equal, and wants a tenth of an average class, up to 25 rows, a side.
 C45_GAP = 1e-5
 _C45_SHARE, _C45_ROWS = 0.1, 25.0
 # How far a gain may fall short of the average and still have its ratio considered.
 _NEAR_AVERAGE = 1e-3
+
+
+@kernel(inline=True)
+def _best_threshold(
+    entries: np.ndarray,
+    values: np.ndarray,
+    sample: Sample,
+    weight: np.ndarray,
+    search: Search,
+    width: int,
+    rules: Rules,
+    margin: float,
+) -> tuple[int, float, float]:
+    """The position, the rise in purity and the weight below it, for the counts on the RIGHT."""
+    left, whole, classes = search.sides[LEFT, :width], search.sides[RIGHT, :width], sample.classes
+    least = min(_C45_SHARE * total_of(whole) / width, _C45_ROWS) if rules.c45 else 0.0
+    scan = Scan(max(least, rules.min_leaf) - SLACK, C45_GAP * rules.c45, margin)
+    if rules.impurity == MISCLASS:
+        return best_majority_threshold(entries, values, classes, weight, left, whole, scan)
+    if rules.impurity == GINI and rules.whole_rows:
+        tallies = search.tallies
+        for k in range(width):
+            tallies[RIGHT, k] = int(whole[k])
+        return best_gini_threshold(
+            entries, values, classes, None, tallies[LEFT], tallies[RIGHT], scan
+        )
+    if rules.impurity == GINI:
+        return best_gini_threshold(entries, values, classes, weight, left, whole, scan)
+    position, rise, below, stops = best_entropy_threshold(
+        entries, values, classes, weight, left, whole, scan, sample.logs
+    )
+    # C4.5 charges the bits that it takes to say which threshold was chosen.
+    return position, rise - (math.log2(stops) if rules.c45 and stops else 0.0), below
 
 
 @kernel(inline=True)
@@ -57,19 +93,12 @@ def _rate_threshold(
     if apart:
         rise = purity(left, rules.impurity, logs) + purity(right, rules.impurity, logs)
         rise -= purity(counts, rules.impurity, logs)
-    least, gap = rules.min_leaf, 0.0
-    if rules.c45:
-        least, gap = max(least, min(_C45_SHARE * known / width, _C45_ROWS)), C45_GAP
-    position, found, below, stops = best_threshold(
-        entries[:length], values, sample.classes, weight, left, right,
-        rules.impurity, least - SLACK, gap, rules.tolerance * total, logs,
-    )  # fmt: skip
-    if rules.c45 and rules.impurity == ENTROPY and stops:
-        # The bits that it takes to say which threshold was chosen.
-        found -= math.log2(stops)
+    position, found, below = _best_threshold(
+        entries[:length], values, sample, weight, search, width, rules, rules.tolerance * total
+    )
     routes = search.routes[sample.first_route[j] : sample.first_route[j + 1]]
     sizes = x_log_x(unknown, logs)
-    if stops and (found > rules.tolerance * total or not (rules.c45 or apart)):
+    if position >= 0 and (found > rules.tolerance * total or not (rules.c45 or apart)):
         search.cut[j] = cut_after(entries, position, values)
         routes[0], routes[1], routes[2] = 2 if apart else NO_BRANCH, 0, 1
         sizes += x_log_x(below, logs) + x_log_x(known - below, logs)

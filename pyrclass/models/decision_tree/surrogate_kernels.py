@@ -10,14 +10,15 @@ from pyrclass.core.jit import kernel
 from pyrclass.models.decision_tree.grouping_kernels import LEFT, RIGHT, WHOLE, cross_tabulate
 from pyrclass.models.decision_tree.routing import NO_BRANCH, SLACK, Tree
 from pyrclass.models.decision_tree.threshold_kernels import (
-    best_threshold,
+    Scan,
+    best_majority_threshold,
     count_labels,
     cut_after,
     known_length,
     largest_of,
     total_of,
 )
-from pyrclass.models.decision_tree.workspace import MISCLASS, ROUTES, TESTS, Lists, Sample, Search
+from pyrclass.models.decision_tree.workspace import ROUTES, TESTS, Lists, Sample, Search
 
 
 @kernel
@@ -70,11 +71,10 @@ def _imitate_by_threshold(
     for branch in range(width):
         right[branch] = search.sides[WHOLE, branch] - left[branch]
     majority = right[largest_of(right)]
-    position, rise, _, stops = best_threshold(
-        rows[:length], values, lists.branch, lists.weight, left, right,
-        np.int64(MISCLASS), SLACK, 0.0, SLACK, sample.logs,
-    )  # fmt: skip
-    if not stops:
+    position, rise, _ = best_majority_threshold(
+        rows[:length], values, lists.branch, lists.weight, left, right, Scan(SLACK, 0.0, SLACK)
+    )
+    if position < 0:
         return 0.0
     search.cut[j] = cut_after(rows, position, values)
     return majority + rise

@@ -12,7 +12,11 @@ NODES, TESTS, ROUTES, TASKS = 0, 1, 2, 3
 
 
 class Rules(NamedTuple):
-    """The settings as numbers. Gains closer than `tolerance` tie, and the earlier split wins."""
+    """The settings as numbers. Gains closer than `tolerance` tie, and the earlier split wins.
+
+    `spread` sends a row that no test places down all branches. Unless that happens to a training
+    row, the tree has only `whole_rows`.
+    """
 
     impurity: int
     ratio: bool
@@ -20,6 +24,7 @@ class Rules(NamedTuple):
     multiway: bool
     missing_level: bool
     spread: bool
+    whole_rows: bool
     surrogates: int
     min_split: float
     min_leaf: float
@@ -77,5 +82,6 @@ class Search(NamedTuple):
     routes: np.ndarray
     table: np.ndarray
     sides: np.ndarray
+    tallies: np.ndarray
     keys: np.ndarray
     order: np.ndarray
