@@ -97,7 +97,7 @@ class Problem:
         frame, wiring = self.frame, self.wiring
         y = np.searchsorted(self.classes, frame.codes) if len(self.classes) else frame.y
         assert y is not None
-        steps = 3 * self.limits.maxit * len(free) * (len(frame) + len(free))
+        steps = self.limits.maxit * len(free) * (len(frame) + len(free)) / 2
         with (
             uncompiled_if_small("network", steps),
             Progress(self.limits.maxit, self.model) as progress,

@@ -68,6 +68,13 @@ def test_skipping_hopeless_cuts_never_changes_a_tie(scale):
     assert_engines_agree(rc.gbm, "y ~ .", data, weights=weights, **options)
 
 
+def test_a_fit_whose_loss_overflows():
+    data, options = generated_problem(1144)
+    options |= {"n_trees": 30, "shrinkage": 1, "n_minobsinnode": 0}
+    both = assert_engines_agree(rc.gbm, "y ~ .", data, 1144, **options)
+    assert np.isinf(both.r.train_error).any()
+
+
 def test_a_cut_between_adjacent_doubles():
     data = generated(4, 200, 2, classes=0)
     data["close"] = np.where(data["y"] > 0.3, np.nextafter(1, 2), 1)

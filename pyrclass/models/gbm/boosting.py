@@ -73,11 +73,10 @@ def _start(loss: int, y: np.ndarray, weights: np.ndarray, n_train: int) -> tuple
     used = weights[:n_train]
     ones, total = np.float64(plain_sum(used * y[:n_train])), plain_sum(used)
     if loss == GAUSSIAN:
-        first = float(ones / total)
-        costs = (y - first) ** 2
+        first, costs = float(ones / total), np.zeros(len(y))
     elif loss == BERNOULLI:
         first = _log(ones / (total - ones))
-        costs = math.log(1 + math.exp(first)) - y * first
+        costs = np.full(len(y), math.log(1 + math.exp(first)))
     else:
         first = 0.5 * _log(ones / plain_sum(used * (1 - y[:n_train])))
         costs = np.where(y == 1, math.exp(-first), math.exp(first))

@@ -16,7 +16,7 @@ _LARGEST_EXPONENT = 709.782712893384
 
 
 class Response(NamedTuple):
-    """`f` is each row's fit so far, and `costs` its loss there."""
+    """`f` is each row's fit so far. `costs` keeps the part of its loss that needs an exp."""
 
     loss: int
     y: np.ndarray
@@ -76,19 +76,18 @@ def take_newton_steps(
 
 
 @kernel(inline=True)
-def _move(response: Response, row: int, step: float) -> float:
-    """Add `step` to the fit of one row, and return the loss that this saves."""
+def _move(response: Response, row: int, step: float) -> tuple[float, float]:
+    """Add `step` to the fit of one row. Return its new loss, and the loss that the step saves."""
     loss, y, _, f, costs = response
     residual, before = y[row] - f[row], costs[row]
     f[row] += step
     if loss == GAUSSIAN:
-        costs[row] = (y[row] - f[row]) * (y[row] - f[row])
-        return step * (2 * residual - step)
+        return (y[row] - f[row]) * (y[row] - f[row]), step * (2 * residual - step)
     if loss == BERNOULLI:
-        costs[row] = math.log(1.0 + _exp(f[row])) - y[row] * f[row]
-    else:
-        costs[row] = _exp((1 - 2 * y[row]) * f[row])
-    return before - costs[row]
+        costs[row] = math.log(1.0 + _exp(f[row]))
+        return costs[row] - y[row] * f[row], y[row] * step + (before - costs[row])
+    costs[row] = _exp((1 - 2 * y[row]) * f[row])
+    return costs[row], before - costs[row]
 
 
 @kernel
@@ -104,15 +103,16 @@ def advance(
 
     They are the training rows, the others, and those out of the bag, with the loss they save.
     """
-    weights, costs = response.weights, response.costs
-    total = weight = saved = saved_weight = 0.0
+    weights, total, weight, saved, saved_weight = response.weights, 0.0, 0.0, 0.0, 0.0
     for row in range(len(in_bag)):
+        cost, saving = _move(response, row, shrinkage * nodes[at[row]]["prediction"])
+        total, weight = total + weights[row] * cost, weight + weights[row]
+        # Multiplying by 0 spares a branch that cannot be predicted, but would not silence an Inf.
         outside = weights[row] * (1 - in_bag[row])
-        saved += outside * _move(response, row, shrinkage * nodes[at[row]]["prediction"])
-        saved_weight += outside
-        total, weight = total + weights[row] * costs[row], weight + weights[row]
+        if math.isfinite(saving) or not in_bag[row]:
+            saved, saved_weight = saved + outside * saving, saved_weight + outside
     sums[0, 0], sums[0, 1], sums[2, 0], sums[2, 1] = total, weight, saved, saved_weight
     for row in range(len(in_bag), len(at)):
-        _move(response, row, shrinkage * nodes[at[row]]["prediction"])
-        sums[1, 0] += weights[row] * costs[row]
+        cost, _ = _move(response, row, shrinkage * nodes[at[row]]["prediction"])
+        sums[1, 0] += weights[row] * cost
         sums[1, 1] += weights[row]

@@ -31,36 +31,34 @@ def _level_origins(design: Design) -> np.ndarray:
 def fit(problem: Problem, rng: Rng) -> GbmRecord:
     frame, settings, folds = problem.frame, problem.settings, draw_folds(problem, rng)
     x, widths = frame.columns - _level_origins(frame.design), factor_widths(frame.design)
-    # R's workers have streams of their own, unless there is only one.
-    own = rng.copy()
-    whole = Fold(np.arange(len(frame)), problem.n_train, frame.weights, own)
-    chained = bool(folds) and problem.continues_last_fold
-    fold_x, fold_widths = _without_unused_levels(x[:, : problem.n_train], widths, frame.design)
-    steps = (
-        settings.n_trees * (1 + len(folds)) * len(frame) * (len(x) * settings.interaction_depth + 4)
-    )
-    stop = stop_flag()
+    for_folds = (x, widths)
+    if folds and problem.n_train < len(frame):
+        for_folds = _without_unused_levels(x[:, : problem.n_train], widths, frame.design)
+    whole = Fold(np.arange(len(frame)), problem.n_train, frame.weights, rng.copy())
+    n_trees, stop = settings.n_trees * (1 + len(folds)), stop_flag()
+    steps = n_trees * len(frame) * (len(x) * settings.interaction_depth + 4)
 
     def run(part: Fold) -> Run | None:
-        data = (x, widths) if part is whole else (fold_x.take(part.rows, 1), fold_widths)
-        y = problem.y[part.rows]
-        return boost(*data, y, part.weights, part.n_train, settings, part.rng, progress, stop)
+        own_x = x if part is whole else for_folds[0].take(part.rows, 1)
+        own_widths = widths if part is whole else for_folds[1]
+        y, weights, n_train = problem.y[part.rows], part.weights, part.n_train
+        return boost(own_x, own_widths, y, weights, n_train, settings, part.rng, progress, stop)
 
-    with (
-        uncompiled_if_small("gbm", 3 * steps),
-        Progress(settings.n_trees * (1 + len(folds)), "gbm") as progress,
-    ):
-        runs = thread_map(run, folds if chained else [*folds, whole], steps, stop)
-        if chained:
-            own.random_seed = folds[-1].rng.random_seed
+    # These kernels take seconds to compile, so running them uncompiled pays for longer.
+    with uncompiled_if_small("gbm", steps / 4), Progress(n_trees, "gbm") as progress:
+        # R's folds have streams of their own, unless they all run in its main process.
+        if folds and problem.continues_last_fold:
+            runs = thread_map(run, folds, steps, stop)
+            whole.rng.random_seed = folds[-1].rng.random_seed
             runs += thread_map(run, [whole], steps, stop)
+        else:
+            runs = thread_map(run, [*folds, whole], steps, stop)
         *held_out, final = filter(None, runs)
         record = GbmRecord(
             settings.distribution, final.trees, problem.n_train, problem.ranges, *final[1:]
         )
-        if folds:
-            record = _with_cross_validation(record, folds, held_out, fold_x, fold_widths)
-    rng.random_seed = own.random_seed
+        record = _with_cross_validation(record, folds, held_out, *for_folds) if folds else record
+    rng.random_seed = whole.rng.random_seed
     return record
 
 
@@ -68,12 +66,11 @@ def _without_unused_levels(
     x: np.ndarray, widths: np.ndarray, design: Design
 ) -> tuple[np.ndarray, np.ndarray]:
     """The folds see only the training rows, and R numbers the levels that are left anew."""
-    renumbered, counts = x, widths.copy()
+    renumbered, counts = x.copy(), widths.copy()
     for j, variable in enumerate(design.variables):
-        present = np.unique(x[j][x[j] >= 0]) if variable.is_factor else ()
-        if len(present) < len(variable.levels):
-            renumbered = x.copy() if renumbered is x else renumbered
-            renumbered[j] = np.where(np.isnan(x[j]), np.nan, np.searchsorted(present, x[j]))
+        if variable.is_factor:
+            known = x[j] >= 0
+            present, renumbered[j, known] = np.unique(x[j, known], return_inverse=True)
             counts[j] = min(counts[j], len(present))
     return renumbered, counts
 
@@ -95,7 +92,7 @@ def predict(
     trees: BoostedTrees, design: Design, columns: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
     """The link, with a row for each of the rising `counts` of trees."""
-    with uncompiled_if_small("gbm prediction", columns.shape[1] * int(trees.starts[counts[-1]])):
+    with uncompiled_if_small("gbm prediction", columns.shape[1] * trees.starts[counts[-1]] / 2):
         return _sum_trees(trees, columns, _level_origins(design), factor_widths(design), counts)
 
 

@@ -168,8 +168,8 @@ def read_problem(
     settings.check_rows(problem.y[:n_train], problem.weights_of(slice(n_train)), "training rows")
     _check_predictors(problem)
     per_split = _BYTES_PER_SPLIT + 2.0 * factor_widths(frame.design).max()
-    size = per_split * settings.interaction_depth * settings.n_trees * (1 + cv_folds)
-    require_memory(size, f"{settings.n_trees:,} trees", "Lower n_trees or cv_folds.")
+    per_fit = per_split * settings.interaction_depth * settings.n_trees + 24 * len(frame)
+    require_memory(per_fit * (1 + cv_folds), "This fit", "Lower n_trees or cv_folds.")
     return problem
 
 
