@@ -51,6 +51,8 @@ def training_call(
     call = replace(call, data=preparation.apply(call.data))
     if made.balance is not None:
         call = _balanced(call, made, task, rng)
+    if made.model == "qda":
+        call = _with_levels_in_every_class(call, task)
     call = replace(call, data=_without_unused_levels(call.data, task.design))
     return replace(call, formula=_without_constant_terms(call, task)), preparation
 
@@ -100,6 +102,26 @@ def _weight_options(call: Call, made: Workflow, classes: Classes) -> dict[str, A
                 raise ArgumentError(f"balance sets {name}, so pass only one of the two.")
             return {name: value}
     raise ArgumentError(f'{made.name} takes no class weights. Use balance="up" or "down".')
+
+
+def _with_levels_in_every_class(call: Call, task: Task) -> Call:
+    """qda cannot fit a level that a class lacks. Where only these rows do, it joins another."""
+    data = call.data.copy(deep=False)
+    for variable in task.design.variables:
+        if variable.kind in ("numeric", "matrix") or variable.expression:
+            continue
+        column = data[variable.name]
+        everywhere = _levels_of_every_class(task.data[variable.name], task.y)
+        lost = column.isin(everywhere - _levels_of_every_class(column, call.y))
+        if lost.any() and not lost.all():
+            data[variable.name] = column.mask(lost, column[~lost].mode().iloc[0]).array
+            warn(f"A class lacks a rare level of {variable.name!r}, which joins the commonest.")
+    return replace(call, data=data)
+
+
+def _levels_of_every_class(column: pd.Series, y: np.ndarray) -> set[Any]:
+    held = (set(column[y == code].dropna().unique()) for code in np.unique(y[y >= 0]))
+    return set.intersection(*held)
 
 
 def _without_unused_levels(data: pd.DataFrame, design: Design) -> pd.DataFrame:

@@ -56,7 +56,11 @@ class Workflow:
 
     @property
     def parameters(self) -> Mapping[str, inspect.Parameter]:
-        return _parameters(self.function)
+        own = _parameters(self.function)
+        # pruned_rpart and pruned_tree pass their other keywords on.
+        if self.model.startswith("pruned_"):
+            return {**_parameters(MODELS[self.model.removeprefix("pruned_")].function), **own}
+        return own
 
     @property
     def drops_incomplete_rows(self) -> bool:

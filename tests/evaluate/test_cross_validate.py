@@ -107,6 +107,17 @@ def test_a_rare_level_does_not_end_the_run(model, term):
     assert found.predictions.notna().all(axis=None)
 
 
+def test_qda_survives_a_level_that_one_class_lacks_in_a_fold():
+    data = DATA.assign(rare=np.where(DATA.groupby("y", observed=True).cumcount() == 0, "z", "a"))
+    folds = np.arange(90) % 3
+    folds[(data["rare"] == "z").to_numpy()] = [0, 1]
+    with pytest.warns(rc.PyrclassWarning) as given:
+        found = rc.cross_validate(rc.qda, "y ~ x1 + rare", data, folds=folds)
+    assert any("joins the commonest" in str(each.message) for each in given)
+    plain = rc.cross_validate(rc.qda, "y ~ x1", data, folds=folds)
+    assert_close(found.scores[:2], plain.scores[:2])
+
+
 def test_a_class_that_training_rows_lack_gets_no_probability():
     found = rc.cross_validate(rc.lda, "Species ~ .", IRIS[:101], folds=3)
     assert found.probabilities["virginica"].iloc[100] == 0
