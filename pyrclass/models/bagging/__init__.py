@@ -1,0 +1,1 @@
+"""Bagged rpart trees, as R's ipred grows them."""
