@@ -45,7 +45,8 @@ def random_problem(seed):
     options = {name: value for name, value in choices.items() if random.random() < 0.35}
     # R reads uninitialised memory in xpred.rpart without surrogates, which correcting its errors
     # needs, and in a regression with minbucket 0, which only "keep" passes on.
-    defects = "keep" if options.get("maxsurrogate") == 0 else pick("keep", "fix")
+    unsound = options.get("maxsurrogate") == 0 and "usesurrogate" not in options
+    defects = "keep" if unsound and "loss" in options else pick("keep", "fix")
     if method == "anova" and defects == "keep" and options.get("minsplit") == 1:
         options.setdefault("minbucket", 1)
     return formula, data, options | {"method": method, "r_defects": defects}
@@ -119,6 +120,12 @@ def test_a_fold_ignores_gains_that_are_negligible_beside_earlier_trees():
     weights = np.where(np.arange(200) % 4 == 0, 1e12, 1)
     folds = np.arange(200) % 4 + 1
     assert_engines_agree(rc.rpart, "y ~ .", data, weights=weights, xval=folds, cp=0)
+
+
+def test_the_r_engine_refuses_an_xpred_that_would_read_uninitialised_memory():
+    fit = rc.rpart("y ~ .", generated(1, missing=0.1), maxsurrogate=0, engine="r")
+    with pytest.raises(rc.ArgumentError, match="uninitialised memory"):
+        fit.xpred()
 
 
 @pytest.mark.parametrize("rule", ["min", "1se"])

@@ -90,7 +90,7 @@ def rpart(
     )
     frame, chosen = read_method(frame, method, "rpart")
     parms = read_parms(frame, chosen, cost, prior, loss, split, shrink, rate_error)
-    folds = read_folds(xval, frame, len(data))
+    folds = read_folds(xval, frame, data)
     controls = {"minsplit": minsplit, "minbucket": minbucket, "cp": cp, "maxdepth": maxdepth}
     controls |= {"maxcompete": maxcompete, "maxsurrogate": maxsurrogate}
     controls |= {"usesurrogate": usesurrogate, "surrogatestyle": surrogatestyle}

@@ -141,7 +141,7 @@ class RpartFit(RpartFields):
         has a column for every statistic of the node.
         """
         problem = self._problem("xpred()", r_defects)
-        folds = read_folds(xval, problem.frame, len(problem.frame))
+        folds = read_folds(xval, problem.frame)
         if not np.max(folds) or len(problem.frame) < 2:
             raise ArgumentError("xpred needs at least two folds and two rows.")
         thresholds = self._thresholds(cp)

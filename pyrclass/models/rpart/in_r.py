@@ -11,6 +11,7 @@ from pyrclass.bridge.handle import Handle
 from pyrclass.bridge.neutral_names import variable_names
 from pyrclass.bridge.script import Script
 from pyrclass.core.design import Design
+from pyrclass.core.errors import ArgumentError
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.r_math import long_sum
 from pyrclass.core.rng import Rng
@@ -44,9 +45,20 @@ def _settings(problem: Problem) -> dict[str, Any]:
     }
 
 
+def _require_sound_xpred(problem: Problem) -> None:
+    control = problem.control
+    if control.maxsurrogate == 0 and control.usesurrogate == 2 and problem.may_be_undecided:
+        raise ArgumentError(
+            "This call needs R's xpred.rpart, which with maxsurrogate=0 and usesurrogate=2 routes "
+            'rows by uninitialised memory. Use engine="native", or change either control.'
+        )
+
+
 def fit(problem: Problem, xval: int | np.ndarray, rng: Rng) -> tuple[Handle, RpartRecord, bool]:
     """The last value says whether the cross-validated errors were corrected."""
     frame, tolerance = problem.frame, SAME_ERRORS if problem.suspect_errors else None
+    if problem.suspect_errors and problem.control.xval:
+        _require_sound_xpred(problem)
     handle, value = SCRIPT.fit("fit_rpart", rng, frame, _settings(problem), xval, tolerance)
     names = variable_names(frame.design)
     record = record_from_r(value, names, problem.control, problem.parms, frame.n_dropped)
@@ -69,5 +81,6 @@ def reached(handle: Handle, frame: ModelFrame) -> np.ndarray:
 def xpred(
     problem: Problem, xval: int | np.ndarray, cp: np.ndarray, return_all: bool, rng: Rng
 ) -> np.ndarray:
+    _require_sound_xpred(problem)
     arguments = (problem.frame, _settings(problem), xval, cp, return_all)
     return SCRIPT.call("xpred_rpart", rng, *arguments).floats()

@@ -15,6 +15,7 @@ from pyrclass.core.errors import ArgumentError, DataError, FormulaError
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.r_math import c_exp, long_sum
 from pyrclass.core.record import require
+from pyrclass.core.table import Table, as_frame
 from pyrclass.models.rpart.record import (
     METHODS,
     RATE_ERRORS,
@@ -50,14 +51,17 @@ class Problem:
         return {"class": len(self.parms.prior) + 2, "anova": 1, "poisson": 2}[self.parms.method]
 
     @property
+    def may_be_undecided(self) -> bool:
+        """Whether a held-out row can lack a value, or have a level that a split has not seen."""
+        frame = self.frame
+        return not frame.is_finite or any(v.kind == "factor" for v in frame.design.variables)
+
+    @property
     def suspect_errors(self) -> tuple[str, ...]:
         """The defects that may spoil R's cross-validated errors, unless they are to be kept."""
         if self.keep:
             return ()
-        frame, loss = self.frame, self.parms.loss
-        may_stop = self.control.usesurrogate < 2 and (
-            not frame.is_finite or any(v.kind == "factor" for v in frame.design.variables)
-        )
+        loss, may_stop = self.parms.loss, self.control.usesurrogate < 2 and self.may_be_undecided
         transposed = bool((loss != loss.T).any())
         return ("rpart_xerror_loss",) * transposed + ("rpart_xerror_stale",) * may_stop
 
@@ -259,17 +263,20 @@ def _read_loss(frame: ModelFrame, loss: Any, count: int) -> np.ndarray:
     return matrix
 
 
-def read_folds(xval: Any, frame: ModelFrame, n_data: int) -> int | np.ndarray:
+def read_folds(xval: Any, frame: ModelFrame, data: Any = None) -> int | np.ndarray:
     """A number of folds to draw, or each row's fold counted from 1.
 
-    Labels are for the rows of the fit, or for all `n_data` rows of the user's data.
+    Labels are for the rows of the fit, or for all rows of the user's `data`.
     """
     if np.ndim(xval) == 0:
         if whole("xval", xval) == 1:
             raise ArgumentError("xval must be 0 for no cross-validation, or at least 2, not 1.")
         return min(int(xval), max(len(frame), 2))
+    if isinstance(xval, pd.Series):
+        xval = Table(pd.DataFrame(index=frame.index)).per_row("xval", xval)
     labels = floats("xval", xval)
-    if labels.shape == (n_data,) and frame.positions is not None:
+    covers_data = data is not None and labels.shape == (len(as_frame(data)),)
+    if covers_data and len(labels) != len(frame):
         labels = labels[frame.positions]
     if labels.shape != (len(frame),):
         raise ArgumentError(
