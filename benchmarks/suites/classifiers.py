@@ -94,8 +94,8 @@ def _svm(rows: int, columns: int) -> Case:
 
 def cases(quick: bool) -> Iterator[Case]:
     yield from (_logistic(150, 4), _logistic(200_000, 20))
-    # R takes about a minute to predict the tall frame.
+    # R takes over half a minute to predict the tall frame.
     yield from (_naive_bayes(150, 4, True), _naive_bayes(200_000, 20, not quick))
-    yield _naive_bayes(1_000, 1_000, not quick)
+    yield _naive_bayes(5_000, 400, not quick)
     yield from (_knn(150, 4), _knn(20_000, 4), _knn(20_000, 4, decimals=1), _knn(20_000, 20))
     yield from (_svm(150, 4), _svm(3_000 if quick else 10_000, 20))

@@ -40,7 +40,7 @@ def test_generated_data(seed):
 @pytest.mark.parametrize("decimals", [None, 0, 1])
 @pytest.mark.parametrize(("columns", "k"), [(2, 1), (3, 4), (20, 5)])
 def test_the_tree_and_the_screen_change_nothing(columns, k, decimals, use_all):
-    data = generated(k, 3000, columns, classes=3, decimals=decimals)
+    data = generated(k, 3200, columns, classes=3, decimals=decimals)
     assert_left_out_agree(data, "class", k=k, use_all=use_all)
 
 
@@ -52,3 +52,10 @@ def test_far_rows_and_odd_scales(shift, factor, distance):
     data.loc[[3, 450], "x2"] *= 1e6
     new = data.tail(60).assign(x3=data["x3"].tail(60) * np.logspace(0, 30, 60))
     assert_engines_agree(rc.knn, "y ~ .", data.head(440), newdata=new, k=3, distance=distance)
+
+
+@pytest.mark.parametrize("decimals", [None, 0, 1])
+def test_many_new_rows_of_which_some_repeat(decimals):
+    data = generated(6, 4000, 2, decimals=decimals)
+    options = {"k": 4, "newdata": data.tail(1500), "scale": True}
+    assert_engines_agree(rc.knn, "y ~ .", data.head(2500), **options)

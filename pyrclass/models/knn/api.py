@@ -9,6 +9,7 @@ import pandas as pd
 
 from pyrclass.bridge.script import Script
 from pyrclass.core.arguments import one_of, public
+from pyrclass.core.design import Design
 from pyrclass.core.errors import DataError
 from pyrclass.core.fit import Fit, call_text
 from pyrclass.core.frame import ModelFrame
@@ -75,7 +76,9 @@ def knn_cv(
     frame = problem.read_frame(formula, data, subset, na_action, rule)
     fit = fit_frame(frame, problem.within_reach(rule, len(frame) - 1), "", engine)
     with stream(seed) as rng:
-        return fit._labelled(fit.elect(None, type == "prob", rng), type, frame.index, slice(None))
+        return _labelled(
+            fit.design, elect(fit, None, type == "prob", rng), type, frame.index, slice(None)
+        )
 
 
 def fit_frame(frame: ModelFrame, rule: Rule, call: str, engine: str) -> KnnFit:
@@ -86,6 +89,43 @@ def fit_frame(frame: ModelFrame, rule: Rule, call: str, engine: str) -> KnnFit:
     centres, spreads = value["centres"].floats(), value["spreads"].floats()
     record = KnnRecord(rule, value["points"].floats(), frame.codes, centres, spreads)
     return KnnFit(record, design, call, engine, frame, handle)
+
+
+def elect(fit: KnnFit, frame: ModelFrame | None, wants_shares: bool, rng: Rng) -> Election:
+    """The vote on the complete rows `frame`, or on each training row by the others."""
+    record, rule, n_classes = fit.record, fit.record.rule, len(fit.design.levels)
+    if frame is not None and not len(frame):
+        return Election(np.empty(0, np.int64), np.empty(0), np.empty((0, n_classes)))
+    problem.require_room(len(record.codes if frame is None else frame), n_classes)
+    x = None if frame is None else problem.coordinates(frame, rule)
+    if x is not None:
+        problem.refuse_far(x, fit.design, rule, record.centres, record.spreads)
+    if fit.handle is None:
+        return native.classify(record, fit.design, x, wants_shares, rng)
+    options = (rule.k, rule.least_votes, rule.use_all, wants_shares)
+    value = _SCRIPT.call("predict_knn", rng, fit.handle, frame, *options)
+    if value.is_null:
+        raise DataError(
+            "class::knn stops when about 1,000 rows tie as neighbours, and for any k from "
+            '500. Pass engine="native", which carries on.'
+        )
+    shares = value["shares"].floats() if wants_shares else None
+    return Election(value["class"].codes(), value["prob"].floats(), shares)
+
+
+def _labelled(design: Design, election: Election, type: str, index: pd.Index, places: Any) -> Any:
+    """The result on `index`, of which only `places` took part in the election."""
+    if type == "class":
+        choice = np.full(len(index), -1)
+        choice[places] = election.choice
+        return design.classes(choice, index)
+    if type == "winner":
+        best = np.full(len(index), np.nan)
+        best[places] = election.best
+        return pd.Series(best, index, name="prob")
+    shares = np.full((len(index), len(design.levels)), np.nan)
+    shares[places] = election.shares
+    return design.by_class(shares, index)
 
 
 class KnnFit(Fit[KnnRecord]):
@@ -113,44 +153,9 @@ class KnnFit(Fit[KnnRecord]):
         type, frame = one_of("type", type or "class", _TYPES), self._rows(data)
         complete = problem.complete_rows(frame)
         with stream(seed) as rng:
-            election = self.elect(complete, type == "prob", rng)
+            election = elect(self, complete, type == "prob", rng)
         places = slice(None) if complete is frame else frame.complete()
-        return self._labelled(election, type, frame.index, places)
-
-    def elect(self, frame: ModelFrame | None, wants_shares: bool, rng: Rng) -> Election:
-        """The vote on the complete rows `frame`, or on each training row by the others."""
-        record, rule, n_classes = self.record, self.record.rule, len(self.design.levels)
-        if frame is not None and not len(frame):
-            return Election(np.empty(0, np.int64), np.empty(0), np.empty((0, n_classes)))
-        problem.require_room(len(record.codes if frame is None else frame), n_classes)
-        x = None if frame is None else problem.coordinates(frame, rule)
-        if x is not None:
-            problem.refuse_far(x, self.design, rule, record.centres, record.spreads)
-        if self.handle is None:
-            return native.classify(record, self.design, x, wants_shares, rng)
-        options = (rule.k, rule.least_votes, rule.use_all, wants_shares)
-        value = _SCRIPT.call("predict_knn", rng, self.handle, frame, *options)
-        if value.is_null:
-            raise DataError(
-                "class::knn stops when about 1,000 rows tie as neighbours, and for any k from "
-                '500. Pass engine="native", which carries on.'
-            )
-        shares = value["shares"].floats() if wants_shares else None
-        return Election(value["class"].codes(), value["prob"].floats(), shares)
-
-    def _labelled(self, election: Election, type: str, index: pd.Index, places: Any) -> Any:
-        """The result on `index`, of which only `places` took part in the election."""
-        if type == "class":
-            choice = np.full(len(index), -1)
-            choice[places] = election.choice
-            return self.design.classes(choice, index)
-        if type == "winner":
-            best = np.full(len(index), np.nan)
-            best[places] = election.best
-            return pd.Series(best, index, name="prob")
-        shares = np.full((len(index), len(self.design.levels)), np.nan)
-        shares[places] = election.shares
-        return self.design.by_class(shares, index)
+        return _labelled(self.design, election, type, frame.index, places)
 
     def __str__(self) -> str:
         return show.fit_text(self.record, self.design, self.call)

@@ -16,7 +16,7 @@ from pyrclass.core.plotting import axes, class_colours
 from pyrclass.core.result import Result
 from pyrclass.core.rng import Rng, Seed, stream
 from pyrclass.core.sampling import sample_positions
-from pyrclass.models.knn.api import KnnFit, fit_frame, knn
+from pyrclass.models.knn.api import KnnFit, elect, fit_frame, knn
 from pyrclass.models.knn.problem import read_frame, read_rule
 from pyrclass.models.knn.record import Rule
 
@@ -132,5 +132,5 @@ def _mistakes(
         truth, record = (train if test is None else test).codes, fit.record
         for position, k in enumerate(ks):
             fit.record = replace(record, rule=replace(rule, k=k))
-            mistakes[position] += np.count_nonzero(fit.elect(test, False, rng).choice != truth)
+            mistakes[position] += np.count_nonzero(elect(fit, test, False, rng).choice != truth)
     return mistakes

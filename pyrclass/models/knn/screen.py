@@ -8,8 +8,8 @@ import numpy as np
 
 from pyrclass.core.threads import blocks
 
-# A product of this size stays in the cache, and BLAS starts no threads of its own for it.
-TILE_ROWS, TILE_COLUMNS = 64, 160
+# A product of this size stays in the cache.
+TILE_ROWS, TILE_COLUMNS = 128, 192
 _BLOCK_TILES = 32
 # Larger values could overflow, so a row with one is compared exactly with every training row.
 _LARGEST = 1e15

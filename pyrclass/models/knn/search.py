@@ -7,12 +7,14 @@ as R computes them, so the method never changes a result.
 from __future__ import annotations
 
 import functools
+import importlib
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pyrclass.core.progress import Progress
-from pyrclass.core.threads import THREADED_STEPS, blocks, thread_count, thread_map
+from pyrclass.core.threads import THREADED_STEPS, blas_map, blocks, thread_count, thread_map
 from pyrclass.models.knn import kernels
 from pyrclass.models.knn.record import KnnRecord
 from pyrclass.models.knn.screen import TILE_COLUMNS, TILE_ROWS, Screen
@@ -22,7 +24,8 @@ _TASK_STEPS = 1 << 31
 _TASK_ROWS = 2048
 _TREE_CANDIDATES = 1 << 15
 _FEWEST_TREE_QUERIES = 256
-_ROWS_PER_ORTHANT = 100
+_ROWS_PER_ORTHANT = 300
+_LEAF_ROWS = 32
 
 
 class Search:
@@ -48,32 +51,38 @@ class Search:
 
     def run(self) -> None:
         n, width = self.train.shape
-        rows = np.arange(len(self.test))
+        rows, twins = np.arange(len(self.test)), None
+        if self.test is not self.train and len(rows) >= _FEWEST_TREE_QUERIES:
+            twins = _first_equal_rows(self.test)
+            rows = np.flatnonzero(twins == rows)
         with Progress(len(rows), "knn") as progress:
             # A tree prunes well only if the rows far outnumber the corners of the space.
             if (
                 not self.rule.is_gower
                 and len(rows) >= _FEWEST_TREE_QUERIES
-                and n >= (_ROWS_PER_ORTHANT + 4 * self.rule.k) << min(max(width, 3), 40)
+                and n >= (_ROWS_PER_ORTHANT + 20 * self.rule.k) << min(max(width, 2), 40)
             ):
                 rows = self._by_tree(rows, progress)
             if len(rows):
                 self._by_scan(rows, progress)
+        if twins is not None:
+            self.votes, self.bands = self.votes[twins], self.bands[twins]
 
     def _by_tree(self, rows: np.ndarray, progress: Progress) -> np.ndarray:
         """Settle the rows that a tree can, asking for more candidates where there are ties."""
         from scipy.spatial import KDTree
 
-        tree = KDTree(self.train, 24, compact_nodes=False, balanced_tree=False)
-        if skips_self := self._parts[-1]:
-            rows = tree.indices.astype(np.int64)
+        build = functools.partial(KDTree, compact_nodes=False, balanced_tree=False)
+        tree, skips_self = build(self.train, _LEAF_ROWS), self.test is self.train
+        # In a tree's order, each query finds the leaves that the last one used still in the cache.
+        rows = rows[(tree if skips_self else build(self.test[rows], 128)).indices]
         count, left = self.rule.k + 1 + skips_self, []
         while len(rows) and count <= max(self.rule.k + 2, len(self.train) // 256):
             task = functools.partial(self._settle, tree, count, progress)
             parts = [rows[part] for part in blocks(len(rows), max(1, _TREE_CANDIDATES // count))]
             verdicts = np.concatenate(thread_map(task, parts, 100 * count * len(rows)))
             left.append(rows[verdicts == kernels.NEEDS_SCAN])
-            rows, count = rows[verdicts == kernels.NEEDS_MORE], 4 * count
+            rows, count = rows[verdicts == kernels.NEEDS_MORE], 2 * count
         return np.concatenate([rows, *left])
 
     def _settle(self, tree: Any, count: int, progress: Progress, rows: np.ndarray) -> np.ndarray:
@@ -94,7 +103,10 @@ class Search:
             self.scan(rows[part])
             progress.advance(part.stop - part.start)
 
-        thread_map(task, blocks(len(rows), length), steps)
+        if steps >= THREADED_STEPS:
+            # The kernel uses scipy's BLAS, which can be held to one thread only once loaded.
+            importlib.import_module("scipy.linalg")
+        blas_map(task, blocks(len(rows), length), steps)
 
     def scan(self, rows: np.ndarray) -> np.ndarray:
         """Search for `rows`. If they fit in one tile, the result has the classes of their bands."""
@@ -115,3 +127,14 @@ class Search:
             if done == len(rows):
                 return members
             rows, near, margins, room = rows[done:], near[done:], margins[done:], 8 * room
+
+
+def _first_equal_rows(points: np.ndarray) -> np.ndarray:
+    """For each row, an earlier equal one or else itself. Data that repeat have the most ties."""
+    keys = np.einsum("ij,j->i", points, np.sin(np.arange(1.0, points.shape[1] + 1)))
+    codes, distinct = pd.factorize(keys)
+    rows, firsts = np.arange(len(points)), np.empty(len(distinct), np.int64)
+    if len(distinct) == len(rows):
+        return rows
+    firsts[codes[::-1]] = rows[::-1]
+    return np.where((points == points[firsts[codes]]).all(axis=1), firsts[codes], rows)

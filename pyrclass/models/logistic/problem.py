@@ -37,7 +37,8 @@ class Problem:
     def weights(self) -> np.ndarray:
         """R's prior weights, which for counts include the trials."""
         given = np.ones(len(self.frame)) if self.frame.weights is None else self.frame.weights
-        return given * self.trials if np.ndim(self.frame.y) == 2 else given
+        y = self.frame.y
+        return given * self.trials if y is not None and y.ndim == 2 else given
 
     @property
     def trials(self) -> np.ndarray:

@@ -17,7 +17,7 @@ _MOST_EXTENDED_VALUES = 20_000
 def fit(problem: Problem) -> NaiveBayesRecord:
     frame, layout = problem.present, problem.layout
     counts = np.bincount(frame.codes)
-    means, sds = _moments(frame.columns, layout.normal, frame.codes, counts, frame.is_finite)
+    means, sds = _moments(frame.columns, layout.normal, frame.codes, counts)
     tables = np.empty((len(counts), layout.widths.sum()))
     without_levels = set(problem.without_levels)
     for position, codes in table_codes(layout, frame).items():
@@ -36,7 +36,7 @@ def fit(problem: Problem) -> NaiveBayesRecord:
 
 
 def _moments(
-    x: np.ndarray, positions: np.ndarray, codes: np.ndarray, counts: np.ndarray, complete: bool
+    x: np.ndarray, positions: np.ndarray, codes: np.ndarray, counts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     means, sds = np.empty((2, len(counts), len(positions)))
     # numpy sorts small integers by radix.
@@ -48,6 +48,7 @@ def _moments(
     def summarise(part: slice) -> None:
         columns = rows_at(x, positions[part])
         with np.errstate(all="ignore"):
+            complete = not np.isnan(columns.max())
             for group, rows in enumerate(members):
                 values = columns.take(rows, axis=1).astype(precision, copy=False)
                 means[group, part], sds[group, part] = _mean_and_sd(values, complete)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.r_math import c_exp, c_log
-from pyrclass.core.threads import blocks, thread_map
+from pyrclass.core.threads import blas_map, blocks
 from pyrclass.models.naive_bayes.bins import table_codes
 from pyrclass.models.naive_bayes.estimates import rows_at
 from pyrclass.models.naive_bayes.record import NaiveBayesRecord
@@ -128,25 +128,34 @@ class _NormalSums:
                 for part in parts:
                     self._add_tile(rows_at(x[:, rows], normal[part]), part, scores[:, rows])
 
-        thread_map(add_rows, blocks(x.shape[1], length), scores.size * len(normal) // 8)
+        blas_map(add_rows, blocks(x.shape[1], length), scores.size * len(normal) // 8)
 
     def _add_tile(self, tile: np.ndarray, part: slice, scores: np.ndarray) -> None:
-        tile = np.ascontiguousarray(tile) if tile.strides[1] != 8 else tile
-        lows, highs = self.lows[:, part], self.highs[:, part]
-        plain = (tile.min(axis=1) >= lows) & (tile.max(axis=1) <= highs)
-        squares = np.empty(tile.shape)
-        for group, means in enumerate(self.means[:, part]):
-            np.square(np.subtract(tile, means[:, None], out=squares), out=squares)
-            peaks = self.peaks[group, part]
-            scores[group] += peaks[plain[group]].sum()
-            if len(odd := np.flatnonzero(~plain[group])):
-                x = tile[odd]
-                inside = (x >= lows[group, odd, None]) & (x <= highs[group, odd, None])
-                squares[odd] = np.where(inside, squares[odd], 0)
-                scores[group] += peaks[odd] @ inside
-                columns, rows = np.nonzero(~(inside | np.isnan(x)))
-                if len(rows):
-                    sds = self.sds[group, part][odd[columns]]
-                    logs = self.scorer.log_densities(x[columns, rows], means[odd[columns]], sds)
-                    scores[group] += np.bincount(rows, logs, tile.shape[1])
-            scores[group] += self.weights[group, part] @ squares
+        """Columns whose cells are all ordinary serve every class through two matrix products."""
+        low, high = tile.min(axis=1), tile.max(axis=1)
+        plain = ((low >= self.lows[:, part]) & (high <= self.highs[:, part])).all(axis=0)
+        columns = np.arange(part.start, part.stop)
+        if not plain.all():
+            self._add_by_class(tile[~plain], columns[~plain], scores)
+            tile, columns = tile[plain], columns[plain]
+        # Every value is within reach of every mean, so expanding the square loses few digits.
+        centres, weights = (low + high)[plain] / 2, self.weights[:, columns]
+        offsets, moved = self.means[:, columns] - centres, tile - centres[:, None]
+        scores += (self.peaks[:, columns] + weights * offsets**2).sum(axis=1, keepdims=True)
+        scores -= (2 * weights * offsets) @ moved
+        scores += weights @ np.square(moved, out=moved)
+
+    def _add_by_class(self, tile: np.ndarray, columns: np.ndarray, scores: np.ndarray) -> None:
+        known = ~np.isnan(tile)
+        for group, means in enumerate(self.means[:, columns]):
+            lows, highs = self.lows[group, columns, None], self.highs[group, columns, None]
+            inside = (tile >= lows) & (tile <= highs)
+            squares = np.where(inside, tile - means[:, None], 0) ** 2
+            scores[group] += (
+                self.peaks[group, columns] @ inside + self.weights[group, columns] @ squares
+            )
+            if (far := known & ~inside).any():
+                places, rows = np.nonzero(far)
+                sds = self.sds[group, columns[places]]
+                logs = self.scorer.log_densities(tile[far], means[places], sds)
+                scores[group] += np.bincount(rows, logs, tile.shape[1])

@@ -174,6 +174,10 @@ class SvmFit(SvmFields):
             model_matrix(frame, intercept=False), scaling.centres, scaling.spreads
         )
         values = decision_values(record.settings, machine, points)
+        if not np.isfinite(values).all():
+            raise DataError(
+                "The kernel overflows on rows so far from the training rows. Drop them."
+            )
         if type == "response":
             return values[:, 0] * scaling.y_spread + scaling.y_centre
         if type == "decision":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from pyrclass.core.threads import blocks, thread_map
+from pyrclass.core.threads import blas_map, blocks
 from pyrclass.models.svm.record import Machine, Settings
 
 _BLOCK_VALUES = 1 << 17
@@ -40,7 +40,7 @@ def decision_values(settings: Settings, machine: Machine, points: np.ndarray) ->
 
     width = max(size * size, points.shape[1] if slopes else len(vectors), 1)
     parts = blocks(len(points), max(16, _BLOCK_VALUES // width))
-    thread_map(fill, parts, len(points) * width // 8)
+    blas_map(fill, parts, len(points) * width // 8)
     return values
 
 

@@ -74,12 +74,12 @@ def _fitted(problem: Problem, points: np.ndarray, y: np.ndarray, labels: np.ndar
         places = np.zeros(len(problem.weights), np.int64)
         places[labels] = np.arange(len(labels))
         y = places[y]
-    own = {
+    own: dict[str, dict[str, Any]] = {
         "C-classification": {"C": settings.cost, "class_weight": weights, "random_state": 0},
         "nu-classification": {"nu": settings.nu, "random_state": 0},
         "eps-regression": {"C": settings.cost, "epsilon": settings.epsilon},
         "nu-regression": {"C": settings.cost, "nu": settings.nu},
-    }[settings.type]
+    }
     estimator = getattr(sklearn.svm, _ESTIMATORS[settings.type])(
         kernel=_KERNELS.get(settings.kernel, settings.kernel),
         degree=settings.degree,
@@ -90,7 +90,7 @@ def _fitted(problem: Problem, points: np.ndarray, y: np.ndarray, labels: np.ndar
         cache_size=problem.cachesize,
         # R's libsvm gives up at this point, where scikit-learn's would go on for ever.
         max_iter=min(max(10_000_000, 100 * len(y)), 2**31 - 1),
-        **own,
+        **own[settings.type],
     )
     rows = _sparse(points)
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):

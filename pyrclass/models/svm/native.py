@@ -37,7 +37,7 @@ def fit(problem: Problem, rng: Rng) -> SvmRecord:
     labels = pd.unique(y) if problem.probability else []
     # All draws are taken first, so that the fits can run side by side.
     pairs = [_Pair(y, np.array(pair), rng) for pair in itertools.combinations(labels, 2)]
-    jobs = [functools.partial(solve, problem, points, y)]
+    jobs: list[Callable[[], Any]] = [functools.partial(solve, problem, points, y)]
     jobs += [
         functools.partial(p.held_out, problem, points, part) for p in pairs for part in p.parts
     ]
