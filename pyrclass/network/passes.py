@@ -18,8 +18,8 @@ from pyrclass.network.record import OUTPUT_KINDS, Wiring
 Item = TypeVar("Item")
 T = TypeVar("T")
 
-# Threads start anew for every pass, which pays only from about a millisecond of work.
-_THREADED_LINKS = 3_000_000
+# Threads start anew for every pass, which pays only from a few milliseconds of work.
+_THREADED_LINKS = 10_000_000
 _LINKS_PER_TASK = 50_000_000
 _CELLS_IN_CACHE = 100_000
 
@@ -34,7 +34,9 @@ class Activations:
         self._layout = (wiring.first_hidden, wiring.first_output, OUTPUT_KINDS.index(wiring.kind))
         self._links = self.n * wiring.n_weights
         self._threads = thread_count() if self._links > _THREADED_LINKS else 1
-        tasks = max(1 + self._links // _LINKS_PER_TASK, 4 * self._threads * (self._threads > 1))
+        tasks = max(
+            1 + self._links // _LINKS_PER_TASK, (1 + 8 * self._threads) * (self._threads > 1)
+        )
         self._shares = blocks(self.n, -(-self.n // tasks))
 
     def _each(self, task: Callable[[Item], T], items: list[Item]) -> list[T]:
@@ -90,7 +92,10 @@ class Loss(Activations):
             left = room - sum(reached)
             reached[position] = self._forward(self.wts, self._scoring, left, self._shares[position])
 
-        self._each(score, list(range(len(reached))))
+        # A step that fails in the first share need not wait for threads to start.
+        score(0)
+        if reached[0] < math.inf:
+            self._each(score, list(range(1, len(reached))))
         return math.inf if math.inf in reached else plain_sum(self._scoring[2]) + penalty
 
     def gradient(self) -> np.ndarray:

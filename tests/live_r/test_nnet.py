@@ -44,8 +44,9 @@ def test_given_weights_a_mask_and_a_decay_for_each_weight():
     assert_engines_agree(rc.nnet, "y ~ .", generated(1, classes=3), size=2, **options)
 
 
-def test_rows_shared_among_threads():
-    assert_engines_agree(rc.nnet, "y ~ .", generated(2, 30_001, 14, classes=3), size=6, maxit=4)
+def test_rows_shared_among_threads(monkeypatch):
+    monkeypatch.setenv("PYRCLASS_THREADS", "3")
+    assert_engines_agree(rc.nnet, "y ~ .", generated(2, 30_001, 40, classes=3), size=8, maxit=4)
 
 
 @pytest.mark.parametrize("scale", [1e-90, 1e8, 1e90])
