@@ -13,8 +13,12 @@ from pyrclass.core.errors import ArgumentError
 from pyrclass.core.levels import level_label
 from pyrclass.io.files import as_path, replacing
 
-# A plain number such as -1 is no formula, and stays as it is.
-_FORMULA = re.compile(r"(?![+-]\d+\.?\d*\Z)(?:[\t\r\n]|\s*[-=+@\uff0d\uff1d\uff0b\uff20])")
+# A spreadsheet that expects semicolons or tabs starts a cell after one, and after a line break.
+_FORMULA_START = re.compile(
+    r"""\A(?=[\t\r\n])
+    | (?:\A|(?<=[;\t\r\n])) (?![+-]\d+\.?\d*\Z) (?=[ ]*[-=+@\uff0d\uff1d\uff0b\uff20])""",
+    re.VERBOSE,
+)
 
 
 def check_output(output: str | None, *inputs: str) -> None:
@@ -49,7 +53,6 @@ def _cells(column: pd.Series) -> pd.Series:
 
 
 def _inert(label: Any) -> str:
-    """A leading apostrophe makes a spreadsheet take the cell for text."""
+    """An apostrophe makes a spreadsheet take a cell for text. A label such as -1 needs none."""
     text = level_label(label)
-    is_formula = _FORMULA.match(text) and not pd.api.types.is_number(label)
-    return f"'{text}" if is_formula else text
+    return text if pd.api.types.is_number(label) else _FORMULA_START.sub("'", text)
