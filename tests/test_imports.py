@@ -39,6 +39,8 @@ def imports():
 def is_allowed(importer, imported):
     if imported[0] != "pyrclass":
         return SOLE_IMPORTERS.get(imported[0], importer) == importer
+    if len(imported) == 1:
+        return importer[0] == "cli"
     if imported[1] not in {importer[0], *MAY_IMPORT[importer[0]]}:
         return False
     if imported[1] == "bridge" and importer[0] == "models":

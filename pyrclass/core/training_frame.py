@@ -153,7 +153,7 @@ def _read_weights(table: Table, weights: Any) -> Column:
 
 def _checked_weights(values: np.ndarray) -> np.ndarray:
     if not np.isfinite(values).all() or (values < 0).any() or not values.any():
-        raise ArgumentError("weights must be finite, not negative, not missing and not all 0.")
+        raise ArgumentError("weights must be finite, not negative, not missing and not all zero.")
     return values.copy()
 
 

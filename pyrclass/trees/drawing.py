@@ -41,8 +41,19 @@ class _TextScaler(Artist):
     def draw(self, renderer: Any) -> None:
         origin, corner = self.axes.transData.transform([(0, 0), (1, 1)])
         scale = np.abs(corner - origin).min() / renderer.points_to_pixels(1)
-        for text in self._texts:
-            text.set_fontsize(_FONT_SIZE * min(scale, 1.6))
+        size, pixels = _FONT_SIZE * min(scale, 1.6), renderer.points_to_pixels(scale)
+        # Small letters are rounded up to whole pixels, so they may have to shrink further.
+        while not all(_fits(text, size, renderer, pixels) for text in self._texts):
+            size *= 0.9
+
+
+def _fits(text: Any, size: float, renderer: Any, pixels: float) -> bool:
+    """Give `text` that size, and say if it stays in its place. matplotlib's least size is 1."""
+    text.set_fontsize(max(size, 1))
+    box, words = text.get_window_extent(renderer), text.get_text()
+    width = _width(words, text.get_fontweight()) + 2 * _PADDING
+    fits = box.width <= width * pixels and box.height <= (_height(words) + _PADDING) * pixels
+    return size <= 1 or fits
 
 
 @functools.lru_cache(maxsize=4096)

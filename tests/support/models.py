@@ -6,7 +6,7 @@ from pyrclass.models import MODELS
 
 QUICK = {
     "random_forest": {"ntree": 15},
-    "bagging": {"nbagg": 5},
+    "bagging": {"nbagg": 10},
     "gbm": {"n_trees": 15},
     "nnet": {"size": 2, "maxit": 30},
     "knn": {"k": 3},

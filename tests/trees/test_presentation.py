@@ -30,7 +30,12 @@ def test_rules_divide_the_rows_as_the_tree_does(name, engine, seed):
     for _, leaf in rules.iterrows():
         rows = data.query(as_query(leaf["rule"])).index
         assert len(rows) == leaf["n"] == pytest.approx(leaf["support"] * len(data))
-        assert np.allclose(shares.loc[rows], leaf.filter(like="prob_").astype(float))
+        expected = leaf.filter(like="prob_").to_numpy(float)
+        if name == "c50":
+            # Its predictions count one more row, spread over the classes by their shares.
+            overall = data["y"].value_counts(sort=False, normalize=True).to_numpy()
+            expected = (leaf["n"] * expected + overall) / (leaf["n"] + 1)
+        assert np.allclose(shares.loc[rows], expected)
         covered += rows.tolist()
     assert sorted(covered) == data.index.tolist()
 
