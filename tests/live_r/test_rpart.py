@@ -43,6 +43,8 @@ def random_problem(seed):
         formula = pick("cbind(time, y) ~ .", "y ~ . - time", "y ~ . - time + offset(log(time))")
         choices |= {"shrink": pick(0.5, 2), "rate_error": "sqrt"}
     options = {name: value for name, value in choices.items() if random.random() < 0.35}
+    if "rate_error" in options and not np.all(options.get("weights", 1)):
+        options.setdefault("shrink", 1)
     # R reads uninitialised memory in xpred.rpart without surrogates, which correcting its errors
     # needs, and in a regression with minbucket 0, which only "keep" passes on.
     unsound = options.get("maxsurrogate") == 0 and "usesurrogate" not in options

@@ -61,6 +61,12 @@ def test_rates_need_positive_times_and_events(engine):
             rc.rpart(formula, KYPHOSIS, engine=engine)
 
 
+def test_unshrunk_rates_refuse_events_without_weight(engine):
+    options = {"method": "poisson", "shrink": 0, "weights": np.arange(81), "engine": engine}
+    with pytest.raises(rc.DataError, match="weight 0"):
+        rc.rpart("Number ~ Start", KYPHOSIS, **options)
+
+
 def test_too_many_levels_are_refused_only_where_every_subset_is_tried(engine):
     with pytest.raises(rc.DataError, match=r"'f1' has 31 levels.*limit is 30"):
         rc.rpart("y ~ .", generated(1, factors=1, levels=31, classes=3), engine=engine)

@@ -120,6 +120,11 @@ class Problem:
                 f"In {design.response.name!r}, times must be finite and above 0, and events must "
                 "not be negative."
             )
+        if not self.parms.shrink and (self.y[self.weights == 0] > 0).any():
+            raise DataError(
+                "Without shrinkage, a row with events and the weight 0 makes the deviance of a "
+                "node without other events undefined. Drop those rows, or set shrink above 0."
+            )
 
 
 def _refuse_many_levels(frame: ModelFrame) -> None:
