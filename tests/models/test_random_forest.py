@@ -229,3 +229,10 @@ def test_a_saved_bias_correction_is_put_on_the_right_scale():
         fit = rc.read_rds(REFERENCE / "rds" / "random_forest_bias.rds")
     # The line passes close to the mean response, as the out-of-bag correction does.
     assert fit.coefs @ [1, fit.y.mean()] == pytest.approx(fit.y.mean(), rel=0.02)
+
+
+def test_a_saved_forest_refuses_levels_without_an_order():
+    fit = rc.read_rds(REFERENCE / "rds" / "random_forest.rds")
+    rows = rc.read_rds(REFERENCE / "rds" / "random_forest_rows.rds")
+    with pytest.raises(rc.DataError, match="'Band' was an ordered factor"):
+        fit.predict(rows.assign(Band=rows["Band"].astype(str).astype("category")))

@@ -17,7 +17,7 @@ def _score(votes: np.ndarray, cutoff: np.ndarray, scores: np.ndarray) -> None:
     total = 0
     for k in range(len(votes)):
         scores[k] = votes[k]
-        total += np.int64(votes[k])
+        total += int(np.int64(votes[k]))
     for k in range(len(cutoff)):
         scores[k] = scores[k] / total / cutoff[k]
 
@@ -55,7 +55,7 @@ def _hold(
             _score(votes[row], cutoff, scores)
             pending, winners[row] = 0, contest(scores, 0.0, np.bool_(False), state)[1]
         else:
-            pending += np.int64(draws[row])
+            pending += int(np.int64(draws[row]))
     skip_draws(state, pending)
 
 

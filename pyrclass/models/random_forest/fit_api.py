@@ -157,7 +157,7 @@ class RandomForestFit(PredictingForest):
     def mds(self, k: int = 2) -> pd.DataFrame:
         """Classical scaling of 1 - proximity. Mirrors `MDSplot(fit, fac, k)$points`, up to sign."""
         proximity = self._proximities("Scaling")
-        require_room(*proximity.shape, 2)
+        require_room(len(proximity))
         points = inspection.scaled_coordinates(proximity, whole("k", k, 1, len(proximity) - 1))
         return pd.DataFrame(points, self.record.oob.index, [f"Dim {j + 1}" for j in range(k)])
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,17 @@ import pandas as pd
 from pyrclass.core.defects import keeps_defects, warn_corrected
 from pyrclass.core.design import Design, Variable
 from pyrclass.core.errors import DataError
+from pyrclass.core.formula.evaluate import evaluate
+from pyrclass.core.formula.parser import parse
 from pyrclass.core.formula.syntax import deparse, quote_name
 from pyrclass.core.r_math import long_mean
 from pyrclass.core.r_terms import design_from_terms
 from pyrclass.core.r_value import RValue
 from pyrclass.core.record import require
+from pyrclass.core.table import Table
 from pyrclass.models.random_forest.record import ForestOutcome, ForestRecord, ForestTrees
+
+_POSITIONS = "as.numeric("
 
 
 def record_from_r(fit: RValue, index: pd.Index, test_index: pd.Index | None) -> ForestRecord:
@@ -122,12 +128,26 @@ def _design(fit: RValue) -> Design:
     require(sorted(design.names) == sorted(names), "its predictors are not those of its formula")
     by_name = dict(zip(design.names, design.variables, strict=True))
     variables = tuple(
-        Variable(name, f"as.numeric({deparse(by_name[name].node)})")
+        Variable(name, f"{_POSITIONS}{deparse(by_name[name].node, True)})")
         if name in ordered
         else by_name[name]
         for name in names
     )
     return replace(design, variables=variables, terms=tuple((j,) for j in range(len(names))))
+
+
+def require_ordered(design: Design, data: Any) -> None:
+    """Positions mean nothing in a column whose levels have no order, so refuse one."""
+    for variable in design.variables:
+        if not variable.expression.startswith(_POSITIONS) or variable.name.startswith(_POSITIONS):
+            continue
+        factor = parse(variable.expression.removeprefix(_POSITIONS)[:-1])
+        if evaluate(factor, Table(data)).kind not in ("ordered", "numeric"):
+            raise DataError(
+                f"{variable.name!r} was an ordered factor, whose levels R does not save with a "
+                "forest. Make it pd.Categorical(values, categories, ordered=True), with all of "
+                "R's levels in R's order."
+            )
 
 
 def _design_without_formula(

@@ -175,7 +175,8 @@ class Grower:
             buffers = (self._columns, sample, nodes, self._scan, self._levels)
             count = grow_regression(*buffers, task.rules, rng.state, self._stop)
             means = nodes.mean[:count][nodes.left[:count] > 0]
-        tree = Tree(*(_frozen(part[:count]) for part in nodes[:3]), self._is_factor)
+        variable, left, point = (_frozen(part[:count]) for part in nodes[:3])
+        tree = Tree(variable, left, point, self._is_factor)
         size = descend_outside(tree, self.x, sample.counts, self._rows, self._leaves, self._active)
         rows, leaves = self._rows[:size].copy(), self._leaves[:size].copy()
         counts = sample.counts.copy() if task.keep_counts else None

@@ -110,7 +110,7 @@ def _list_moved(layout: Layout, moves: Moves, shuffled: int, turn: int) -> int:
             for i in range(size):
                 moves.seen[first + i] = turn
                 moves.places[count + i], moves.after[count + i] = first + i, node
-            count += size
+            count += int(size)
         node = layout.following[node]
     return count
 

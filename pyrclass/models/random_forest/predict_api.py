@@ -17,6 +17,7 @@ from pyrclass.core.memory import require_memory
 from pyrclass.core.rng import Seed, stream
 from pyrclass.models.random_forest.elections import elect
 from pyrclass.models.random_forest.fields import shares, tree_numbers
+from pyrclass.models.random_forest.from_r import require_ordered
 from pyrclass.models.random_forest.in_r import ForestInR
 from pyrclass.models.random_forest.prediction import NativeForest
 from pyrclass.models.random_forest.problem import read_cutoff
@@ -57,6 +58,11 @@ class PredictingForest(Fit[ForestRecord]):
     def _require_response(self) -> None:
         if self.design.response is None:
             raise ArgumentError("A forest without a response cannot predict. Use its proximity.")
+
+    def _rows(self, data: Any) -> ModelFrame:
+        if data is not None and not isinstance(data, ModelFrame):
+            require_ordered(self.design, data)
+        return super()._rows(data)
 
     def _new_rows(self, data: Any) -> ModelFrame:
         self._require_response()
@@ -128,7 +134,7 @@ class PredictingForest(Fit[ForestRecord]):
     ) -> pd.DataFrame:
         trees, ntree = self._trees, self.record.ntree
         if type == "proximity":
-            require_room(len(index), len(index), 2)
+            require_room(len(index))
         require_memory(20.0 * len(index) * ntree, "A result for every tree", "Predict fewer rows.")
         if self.design.levels:
             self._elect(frame, None, seed)

@@ -279,8 +279,7 @@ def _read_test(frame: ModelFrame, xtest: Any, ytest: Any) -> ModelFrame | None:
 def _check_memory(problem: Problem) -> None:
     n, ntree = len(problem.frame), problem.ntree
     if problem.proximity:
-        rows = n + (0 if problem.test is None else len(problem.test))
-        require_room(rows, rows, 2)
+        require_room(n + (0 if problem.test is None else len(problem.test)))
     # A tree has at least three nodes, and its errors take a row.
     per_tree = 200 + 8 * problem.classes + n * (4 * problem.keep_inbag + 5 * problem.proximity)
     require_memory(float(ntree) * per_tree, f"A forest of {ntree:,} trees", "Lower ntree.")

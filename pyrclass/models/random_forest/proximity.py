@@ -13,9 +13,10 @@ ABSENT = -1
 _BLOCK_ROWS = 512
 
 
-def require_room(rows: int, columns: int, copies: int) -> None:
+def require_room(rows: int) -> None:
+    """There must be room for the matrix and for the copy that a DataFrame takes."""
     require_memory(
-        8.0 * copies * rows * columns,
+        16.0 * rows * rows,
         f"The proximity matrix of {rows:,} rows",
         "Pass proximity=False, or use a sample of the rows.",
     )
@@ -44,6 +45,6 @@ def count_shared(leaves: np.ndarray, others: np.ndarray, out: np.ndarray) -> Non
 
 def divide_by_trees_outside(shared: np.ndarray, outside: np.ndarray) -> None:
     """Divide by the number of trees for which both rows are out of bag (`outside[tree, row]`)."""
-    marks = outside.astype(np.float32 if len(outside) < 2**24 else np.float64)
+    marks: np.ndarray = outside.astype(np.float32 if len(outside) < 2**24 else np.float64)
     for part in blocks(len(shared), _BLOCK_ROWS):
         shared[part] /= np.maximum(marks[:, part].T @ marks, 1)

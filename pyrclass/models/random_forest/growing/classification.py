@@ -24,7 +24,6 @@ from pyrclass.models.random_forest.growing.workspace import (
     CLASS_WEIGHT,
     QUICK_TOTAL,
     ROOT,
-    SLOT,
     TOTAL,
     Classes,
     Nodes,
@@ -72,17 +71,19 @@ def _survey_two(sample: Sample, scan: Scan, totals: np.ndarray, rows: np.ndarray
 @kernel(inline=True)
 def _survey_many(sample: Sample, scan: Scan, classes: Classes, rows: np.ndarray) -> int:
     """Number the classes that are present, so that no scan spends time on the others."""
-    slots, totals, width = classes.sums[SLOT], classes.sums[QUICK_TOTAL], 0
+    slots, totals, width = classes.slots, classes.sums[QUICK_TOTAL], 0
     for i in range(len(rows)):
-        label = np.uint32(sample.y[rows[i]])
-        if slots[label] == 0:
-            classes.present[width], totals[width] = label, 0.0
+        scan.slot[i], scan.weight[i] = np.uint32(sample.y[rows[i]]), sample.weight[rows[i]]
+    for i in range(len(rows)):
+        label = scan.slot[i]
+        if slots[label] < 0:
+            classes.present[width], totals[width], slots[label] = label, 0.0, width
             width += 1
-            slots[label] = width
-        scan.weight[i], scan.value[i] = sample.weight[rows[i]], slots[label] - 1
-        totals[np.uint32(scan.value[i])] += scan.weight[i]
-    for slot in range(width):
-        slots[classes.present[slot]] = 0.0
+        slot = np.uint32(slots[label])
+        scan.slot[i] = slot
+        totals[slot] += scan.weight[i]
+    for place in range(width):
+        slots[classes.present[place]] = -1
     return width
 
 
@@ -158,7 +159,7 @@ def _search(
         arrange(places, sample, scan, sums, rows, order, node == 0, nodes.spare)
         best, arranged = plain_best(columns, variable, sample, scan, sums, rows), True
     weight, squares = _sum_and_squares(sums[TOTAL] if arranged else totals)
-    return variable, below, above, max(best - squares / weight, 0.0)
+    return int(variable), below, above, max(best - squares / weight, 0.0)
 
 
 @kernel(inline=True)
@@ -214,4 +215,4 @@ def grow_classification(
                 count += 2
         node += 1
     _label_leaves(columns, sample, nodes, scan, classes.sums, rules.exact, count, state)
-    return count
+    return int(count)

@@ -1,6 +1,6 @@
 """Scoring every gap of a predictor quickly, with sums in whatever order is cheapest.
 
-A scan runs from the highest value down, so it never touches the rows with the column's lowest
+A scan runs from the highest value down, so it can leave out the rows with the column's lowest
 value, which in sparse data are most. For gap g it leaves the weight on the right in `sides[g]`,
 the score times the weights of both sides in `scores[g]`, and the ranks above and below in
 `marks[g]` and `marks[g + 1]`. A narrow range of ranks is binned, and a wide one sorted.
@@ -12,21 +12,31 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.models.random_forest.growing.sorting import sort_keys
-from pyrclass.models.random_forest.growing.workspace import Scan
+from pyrclass.models.random_forest.growing.workspace import BINS_PER_ROW, Scan
 from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
-
-_SPARE_BINS = 16
 
 
 @kernel(inline=True)
 def _gather(ranks: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> tuple[int, int, int]:
-    """Keys for the rows with a rank above 0. Gives their number and their range of ranks."""
-    count, below, high = 0, np.int64(ROW_MASK), np.int64(0)
+    """Keys for the rows, without those of rank 0 if they are many. Gives their number and range.
+
+    Dropping is a pass of its own, so that the processor can fetch many ranks at once.
+    """
+    zeros, below, high = 0, np.int64(ROW_MASK), np.int64(0)
     for i in range(len(rows)):
-        rank = np.int64(ranks[rows[i]])
-        keys[np.uint64(count)] = rank << ROW_BITS | i
-        count += rank != 0
+        keys[i] = ranks[rows[i]]
+    for i in range(len(rows)):
+        rank = keys[i]
+        keys[i] = rank << ROW_BITS | i
+        zeros += rank == 0
         below, high = min(below, (rank - 1) & ROW_MASK), max(high, rank)
+    if 8 * zeros < len(rows):
+        return len(rows), 0 if zeros else int(below + 1), int(high)
+    count = 0
+    for i in range(len(rows)):
+        key = keys[i]
+        keys[np.uint64(count)] = key
+        count += key > ROW_MASK
     return count, int(below + 1), int(high)
 
 
@@ -66,7 +76,7 @@ def mean_gaps(scan: Scan, ranks: np.ndarray, rows: np.ndarray, mean: float, scal
     count, low, high = _gather(ranks, rows, keys)
     if count == 0 or (count == len(rows) and low == high):
         return 0
-    if high - low < count + _SPARE_BINS:
+    if 2 * (high - low + 1) < BINS_PER_ROW * (count + 4):
         for place in range(2 * (high - low + 1)):
             scan.bins[place] = 0.0
         for i in range(count):
@@ -116,7 +126,7 @@ def _scan_class_keys(
         rank, item = key >> ROW_BITS, key & ROW_MASK
         groups += rank != previous
         previous = rank
-        moved, slot, at = scan.weight[item], np.uint32(scan.value[item]), np.uint64(groups - 1)
+        moved, slot, at = scan.weight[item], scan.slot[item], np.uint64(groups - 1)
         own += moved * (2 * right[slot] + moved)
         right[slot] += moved
         crossed += moved * totals[slot]
@@ -141,12 +151,12 @@ def class_gaps(
     if count == 0 or (count == len(rows) and low == high):
         return 0
     cells = (high - low + 2) * width
-    if cells < 2 * (count + _SPARE_BINS):
+    if cells < BINS_PER_ROW * (count + 4):
         for cell in range(cells):
             scan.bins[cell] = 0.0
         for i in range(count):
             item = keys[i] & ROW_MASK
-            at = ((keys[i] >> ROW_BITS) - low) * width + np.int64(scan.value[item])
+            at = ((keys[i] >> ROW_BITS) - low) * width + np.int64(scan.slot[item])
             scan.bins[np.uint64(at)] += scan.weight[item]
         groups = _scan_class_bins(scan, low, high, totals, weight, squares)
     else:

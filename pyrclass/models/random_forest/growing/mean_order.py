@@ -28,15 +28,15 @@ def rank_levels(
     for level in range(levels):
         table[WEIGHT, level] = table[SUM, level] = 0.0
     for i in range(len(rows)):
-        table[WEIGHT, codes[rows[i]]] += scan.weight[i]
-        table[SUM, codes[rows[i]]] += scan.value[i]
+        scan.slot[i] = codes[rows[i]]
+    for i in range(len(rows)):
+        table[WEIGHT, scan.slot[i]] += scan.weight[i]
+        table[SUM, scan.slot[i]] += scan.value[i]
     for level in range(levels):
-        weight = table[WEIGHT, level]
-        table[MEAN, level] = table[SUM, level] / weight if weight else 0.0
+        table[MEAN, level] = table[SUM, level] / max(table[WEIGHT, level], 1.0)
     for level in range(levels):
-        if table[WEIGHT, level]:
-            rank = count_smaller(table[MEAN], levels, table[MEAN, level])
-            table[RANK, level], table[BY_RANK, rank] = rank, table[MEAN, level]
+        rank = count_smaller(table[MEAN], levels, table[MEAN, level])
+        table[RANK, level], table[BY_RANK, rank] = rank, table[MEAN, level]
 
 
 @kernel(inline=True)
@@ -45,10 +45,9 @@ def level_gaps(scan: Scan, table: np.ndarray, levels: int, mean: float, weight: 
     for cell in range(2 * levels):
         scan.bins[cell] = 0.0
     for level in range(levels):
-        if table[WEIGHT, level]:
-            cell = 2 * int(table[RANK, level])
-            scan.bins[cell] += table[WEIGHT, level]
-            scan.bins[cell + 1] += table[SUM, level]
+        cell = 2 * int(table[RANK, level])
+        scan.bins[cell] += table[WEIGHT, level]
+        scan.bins[cell + 1] += table[SUM, level]
     return scan_mean_bins(scan, np.int64(0), levels - 1, mean, weight) - 1
 
 

@@ -58,8 +58,9 @@ def divide_rows(
     """
     ahead = behind = 0
     for i in range(len(rows)):
-        row = rows[i]
-        rank = np.int64(ranks[row])
+        spare[i] = ranks[rows[i]]
+    for i in range(len(rows)):
+        row, rank = rows[i], np.int64(spare[i])
         leads = int((edge >> rank) & 1 if is_subset else np.int64(rank <= edge))
         rows[np.uint64(ahead)] = spare[np.uint64(behind)] = row
         ahead += leads

@@ -119,7 +119,7 @@ def _search(
         if wins:
             best, settled, variable, best_cut, edge = gain, not quick, j, cut, below
     return_candidates(nodes.pool, nodes.picks, turn)
-    return variable, best_cut, edge if best > 2 * error else -1, best, j
+    return int(variable), best_cut, edge if best > 2 * error else -1, best, int(j)
 
 
 @kernel(inline=True)
@@ -190,4 +190,4 @@ def grow_regression(
         add_children(nodes, node, count, min(max(size, 1), len(rows) - 1))
         nodes.impurity[j] += gain
         count += 2
-    return count
+    return int(count)

@@ -135,4 +135,4 @@ def sort_as_r(keys: np.ndarray, stack: np.ndarray, size: int) -> None:
         if depth == 0:
             return
         depth -= 2
-        first, last = np.int64(stack[depth]), np.int64(stack[depth + 1])
+        first, last = np.int64(stack[depth]), int(np.int64(stack[depth + 1]))

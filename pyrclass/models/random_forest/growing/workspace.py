@@ -11,6 +11,8 @@ from pyrclass.models.random_forest.record import MOST_LEVELS
 
 # Up to this many levels, a classification tries every subset.
 FEW_LEVELS = 10
+# With more bins than this for each row, sorting the rows is quicker.
+BINS_PER_ROW = 5
 
 
 class Rules(NamedTuple):
@@ -61,13 +63,14 @@ class Nodes(NamedTuple):
 class Scan(NamedTuple):
     """Scoring the cuts of one predictor in one node.
 
-    `weight` and `value` describe the node's rows in order: `value` is the weighted response, or
-    the place of the row's class among those present. The scans leave their results in `sides`,
+    The node's rows, in order, have a `weight` and either a weighted response in `value` or the
+    `slot` of their class among those present. The scans leave their results in `sides`,
     `scores` and `marks`.
     """
 
     weight: np.ndarray
     value: np.ndarray
+    slot: np.ndarray
     keys: np.ndarray
     counters: np.ndarray
     bins: np.ndarray
@@ -77,16 +80,20 @@ class Scan(NamedTuple):
 
 
 class Classes(NamedTuple):
-    """`sums` has a row for each of the names below, and `table` one for each level or subset."""
+    """`sums` has a row for each of the names below, and `table` one for each level or subset.
+
+    While a node is surveyed, `present` lists its classes and `slots` has their places in that list.
+    """
 
     sums: np.ndarray
     present: np.ndarray
+    slots: np.ndarray
     table: np.ndarray
 
 
 # The weight of each class; its total at the root and in the node, summed as R does; the totals
-# of the classes present, summed in any order; their places among those; and the sides of a cut.
-CLASS_WEIGHT, ROOT, TOTAL, QUICK_TOTAL, SLOT, LEFT, RIGHT = range(7)
+# of the classes present, summed in any order; and the sides of a cut.
+CLASS_WEIGHT, ROOT, TOTAL, QUICK_TOTAL, LEFT, RIGHT = range(6)
 
 
 def new_nodes(size: int, most_nodes: int, p: int) -> Nodes:
@@ -110,9 +117,10 @@ def new_scan(size: int) -> Scan:
     return Scan(
         weight=np.empty(room),
         value=np.empty(room),
+        slot=np.empty(room, np.uint32),
         keys=np.empty((2, room), np.int64),
         counters=np.empty(COUNTERS, np.uint32),
-        bins=np.empty(2 * room),
+        bins=np.empty(BINS_PER_ROW * room),
         sides=np.empty(room),
         scores=np.empty(room),
         marks=np.empty(room, np.int64),
@@ -124,4 +132,4 @@ def new_classes(class_weights: np.ndarray) -> Classes:
     sums = np.zeros((RIGHT + 1, count))
     sums[CLASS_WEIGHT] = class_weights
     table = np.empty((MOST_LEVELS + 2 ** (FEW_LEVELS - 1), count))
-    return Classes(sums, np.empty(count, np.uint32), table)
+    return Classes(sums, np.empty(count, np.uint32), np.full(count, -1), table)
