@@ -44,13 +44,14 @@ formula = "spam ~ ."
 # train(spam ~ ., mail, method = "rpart", trControl = trainControl(index = folds))  # and so on
 # ```
 #
-# QDA needs every predictor to vary within each class, so it gets the first two numeric ones.
+# QDA needs every predictor to vary within each class, so it gets the three most varied.
 
 # %%
-two = " + ".join(f"`{name}`" for name in mail.select_dtypes("number").columns[:2])
+varied = mail.select_dtypes("number").nunique().nlargest(3).index
+three = " + ".join(f"`{name}`" for name in varied)
 models = {
     "lda": rc.lda,
-    "qda": lambda formula, data, **options: rc.qda(f"spam ~ {two}", data, **options),
+    "qda": lambda formula, data, **options: rc.qda(f"spam ~ {three}", data, **options),
     "multinom": rc.workflow(rc.multinom, decay=0.1),
     "naive_bayes": rc.workflow(rc.naive_bayes, laplace=1),
     "knn": rc.workflow(rc.knn, k=7, distance="gower"),

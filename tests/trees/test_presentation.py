@@ -23,9 +23,9 @@ def as_query(rule):
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize(("name", "engine"), TREES)
 def test_rules_divide_the_rows_as_the_tree_does(name, engine, seed):
-    data = varied(seed, rows=300)
+    data = varied(seed, rows=300).round(3)
     fit = fit_model(name, engine, data)
-    shares, rules = fit.predict(data, type="prob"), fit.rules(digits=17)
+    shares, rules = fit.predict(data, type="prob"), fit.rules()
     covered = []
     for _, leaf in rules.iterrows():
         rows = data.query(as_query(leaf["rule"])).index
