@@ -61,7 +61,12 @@ def cases(quick: bool) -> Iterator[Case]:
             partial(_ours, frame, "cart", prune="none"),
             single,
         )
-        all_folds = {"scikit-learn, 11 trees": partial(_eleven_trees, frame)}
+        # On the largest set, eleven trees would take most of the suite's time.
+        all_folds = (
+            {"scikit-learn, 11 trees": partial(_eleven_trees, frame)}
+            if len(frame) < 100_000
+            else {}
+        )
         yield Case(
             'decision_tree "cart", pruned by 10 folds',
             label,

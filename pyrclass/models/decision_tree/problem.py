@@ -120,6 +120,7 @@ class Problem:
             missing_level=settings.missing == "level",
             spread=settings.missing in ("both", "drop"),
             whole_rows=settings.missing != "both" or self.frame.is_finite,
+            winner_only=settings.criterion != "gain_ratio" and settings.missing != "level",
             surrogates=MOST_SURROGATES * (surrogates and settings.missing == "surrogate"),
             min_split=float(settings.min_split),
             min_leaf=float(settings.min_leaf),

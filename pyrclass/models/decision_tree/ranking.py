@@ -40,7 +40,11 @@ def ranked(problem: Problem, weight: np.ndarray, rows: int) -> pd.DataFrame:
     with uncompiled_if_small("rank_splits", problem.steps / 8):
         growth = Growth(problem, weight)
         growth.offer_combinations()
-        state = problem.sample(growth.sums, rows), growth.search, growth.rules
+        state = (
+            problem.sample(growth.sums, rows),
+            growth.search,
+            growth.rules._replace(winner_only=False),
+        )
         counts = np.bincount(problem.classes, weight, problem.width)
         rate_candidates(*state, growth.lists.entries, 0, np.count_nonzero(weight), weight, counts)
         needed, chosen = least_gain(*state), choose_candidate(*state)

@@ -47,11 +47,12 @@ def _best_threshold(
     width: int,
     rules: Rules,
     margin: float,
+    floor: float,
 ) -> tuple[int, float, float]:
     """The position, the rise in purity and the weight below it, for the counts on the RIGHT."""
     left, whole, classes = search.sides[LEFT, :width], search.sides[RIGHT, :width], sample.classes
     least = min(_C45_SHARE * total_of(whole) / width, _C45_ROWS) if rules.c45 else 0.0
-    scan = Scan(max(least, rules.min_leaf) - SLACK, C45_GAP * rules.c45, margin)
+    scan = Scan(max(least, rules.min_leaf) - SLACK, C45_GAP * rules.c45, margin, floor)
     if rules.impurity == MISCLASS:
         return best_majority_threshold(entries, values, classes, weight, left, whole, scan)
     if rules.impurity == GINI and rules.whole_rows:
@@ -79,6 +80,7 @@ def _rate_threshold(
     entries: np.ndarray,
     weight: np.ndarray,
     counts: np.ndarray,
+    floor: float,
 ) -> tuple[int, float, float]:
     """The branches, the rise in purity, and the sum of x log x over the groups' sizes."""
     width, logs, total = len(counts), sample.logs, total_of(counts)
@@ -94,7 +96,15 @@ def _rate_threshold(
         rise = purity(left, rules.impurity, logs) + purity(right, rules.impurity, logs)
         rise -= purity(counts, rules.impurity, logs)
     position, found, below = _best_threshold(
-        entries[:length], values, sample, weight, search, width, rules, rules.tolerance * total
+        entries[:length],
+        values,
+        sample,
+        weight,
+        search,
+        width,
+        rules,
+        rules.tolerance * total,
+        floor,
     )
     routes = search.routes[sample.first_route[j] : sample.first_route[j + 1]]
     sizes = x_log_x(unknown, logs)
@@ -162,15 +172,19 @@ def rate_candidates(
     counts: np.ndarray,
 ) -> None:
     """Rows with a missing value lower the gain in proportion, and count as one more group."""
-    total = total_of(counts)
+    total, floor = total_of(counts), -1.0
     for j in range(len(sample.levels)):
         rows = entries[sample.list_of[j], start:end]
         if sample.levels[j]:
             branches, rise, sizes = _rate_levels(sample, search, rules, j, rows, weight, counts)
         else:
-            branches, rise, sizes = _rate_threshold(sample, search, rules, j, rows, weight, counts)
+            branches, rise, sizes = _rate_threshold(
+                sample, search, rules, j, rows, weight, counts, floor
+            )
         search.branches[j], search.gain[j] = branches, max(rise, 0.0) / total
         search.information[j] = (x_log_x(total, sample.logs) - sizes) / total
+        if rules.winner_only and branches:
+            floor = max(floor, rise)
 
 
 @kernel

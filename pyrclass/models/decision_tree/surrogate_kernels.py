@@ -71,8 +71,15 @@ def _imitate_by_threshold(
     for branch in range(width):
         right[branch] = search.sides[WHOLE, branch] - left[branch]
     majority = right[largest_of(right)]
+    floor = search.sides[WHOLE, largest_of(search.sides[WHOLE, :width])] - majority
     position, rise, _ = best_majority_threshold(
-        rows[:length], values, lists.branch, lists.weight, left, right, Scan(SLACK, 0.0, SLACK)
+        rows[:length],
+        values,
+        lists.branch,
+        lists.weight,
+        left,
+        right,
+        Scan(SLACK, 0.0, SLACK, floor),
     )
     if position < 0:
         return 0.0

@@ -92,12 +92,16 @@ def cut_after(entries: np.ndarray, position: int, values: np.ndarray) -> float:
 
 
 class Scan(NamedTuple):
-    """What a stop between two entries needs: the weight `least` on each side, values over `gap`
-    apart, and a purity that is better by `margin` than that of an earlier stop."""
+    """What a stop between two entries needs.
+
+    That is the weight `least` on each side, values over `gap` apart, and a purity that is better by
+    `margin` than that of an earlier stop. One whose rise is below `floor` may be overlooked.
+    """
 
     least: float
     gap: float
     margin: float
+    floor: float
 
 
 @kernel(inline=True)
@@ -131,7 +135,7 @@ def best_gini_threshold(
     for count in whole:
         total, right_squares = total + count, right_squares + count * count
     start = right_squares / total if total else 0.0
-    needed, best, best_moved, chosen = -1.0, start, moved, -1
+    needed, best, best_moved, chosen = start + scan.floor, start, moved, -1
     for position in range(len(entries) - 1):
         row = entries[position] & ROW_MASK
         label, part = np.uint32(labels[row]), 1 if weight is None else weight[row]
@@ -200,7 +204,7 @@ def best_majority_threshold(
     clear(left)
     total, start = total_of(whole), whole[largest_of(whole)]
     moved, most_left, most_right = 0.0, 0.0, start
-    needed, best, best_moved, chosen = -1.0, start, 0.0, -1
+    needed, best, best_moved, chosen = start + scan.floor, start, 0.0, -1
     for position in range(len(entries) - 1):
         row = entries[position] & ROW_MASK
         label = np.uint32(labels[row])

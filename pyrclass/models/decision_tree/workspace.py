@@ -15,7 +15,8 @@ class Rules(NamedTuple):
     """The settings as numbers. Gains closer than `tolerance` tie, and the earlier split wins.
 
     `spread` sends a row that no test places down all branches. Unless that happens to a training
-    row, the tree has only `whole_rows`.
+    row, the tree has only `whole_rows`. With `winner_only`, a candidate that cannot beat an earlier
+    one need not be rated.
     """
 
     impurity: int
@@ -25,6 +26,7 @@ class Rules(NamedTuple):
     missing_level: bool
     spread: bool
     whole_rows: bool
+    winner_only: bool
     surrogates: int
     min_split: float
     min_leaf: float
