@@ -11,7 +11,7 @@ import pandas as pd
 
 from pyrclass.core.columns import Column, as_factor, level_codes
 from pyrclass.core.design import Design, Variable
-from pyrclass.core.errors import DataError, listing
+from pyrclass.core.errors import DataError, listing, warn
 from pyrclass.core.record import Record, require, require_array
 
 
@@ -69,6 +69,18 @@ class ModelFrame(Record):
         """Raise, naming the predictors for which `is_bad` holds in some row."""
         names = [name for j, name in enumerate(self.design.names) if is_bad(self.values(j)).any()]
         raise DataError(f"{problem}, and there are some in {listing(names)}. {remedy}")
+
+    def classes_present(self, model: str) -> np.ndarray:
+        """The positions of the classes that have rows, for a model that fits only those."""
+        levels = np.array(self.design.levels, object)
+        counts = np.bincount(self.codes, minlength=len(levels))
+        classes = np.flatnonzero(counts)
+        if len(classes) < 2:
+            only = listing(levels[classes])
+            raise DataError(f"{model} needs two classes, but all rows are {only}.")
+        if not counts.all():
+            warn(f"No row has the class {listing(levels[counts == 0])}, so it is never predicted.")
+        return classes
 
     def take(self, rows: np.ndarray) -> ModelFrame:
         """The rows at the positions `rows`, with the same levels."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyrclass.core.arguments import flag, one_of
 from pyrclass.core.defects import keeps_defects
-from pyrclass.core.errors import ArgumentError, DataError, listing, warn
+from pyrclass.core.errors import ArgumentError
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.model_matrix import model_matrix
 from pyrclass.core.training_frame import model_frame
@@ -70,16 +70,10 @@ def read_problem(
     na_action = one_of("na_action", na_action, ("omit", "fail"))
     frame = model_frame(formula, data, subset=subset, na_action=na_action).with_classes()
     frame.refuse_infinite(model)
-    levels = np.array(frame.design.levels, object)
-    counts = np.bincount(frame.codes, minlength=len(levels))
-    classes = np.flatnonzero(counts)
-    if len(classes) < 2:
-        raise DataError(f"{model} needs two classes, but all rows are {listing(levels[classes])}.")
-    if not counts.all():
-        warn(f"No row has the class {listing(levels[counts == 0])}, so it is never predicted.")
+    classes = frame.classes_present(model)
     if prior is not None:
         prior = read_prior(prior, frame.design.levels)[classes]
         if round(prior.sum(), 5) != 1:
-            raise ArgumentError(f"prior must be 0 for the empty {listing(levels[counts == 0])}.")
+            raise ArgumentError("prior must be 0 for a class that has no rows.")
     method = one_of("method", method, ("moment", "mle", *_ROBUST_METHODS))
     return Problem(frame, classes, prior, method, flag("cv", cv), keeps_defects(r_defects))

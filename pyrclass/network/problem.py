@@ -11,7 +11,7 @@ import numpy as np
 
 from pyrclass.core.arguments import floats, number, one_of, whole
 from pyrclass.core.design import Design
-from pyrclass.core.errors import ArgumentError, DataError, FormulaError, RError, listing, warn
+from pyrclass.core.errors import ArgumentError, DataError, FormulaError, RError
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.jit import uncompiled_if_small
 from pyrclass.core.memory import require_memory
@@ -55,18 +55,6 @@ def _refuse_extreme_targets(model: str, frame: ModelFrame) -> None:
                 f"{model} cannot take infinite values, or any beyond {_LARGEST:g}, and there are "
                 f"some in the {name}. Drop or rescale them."
             )
-
-
-def classes_present(model: str, frame: ModelFrame) -> np.ndarray:
-    """The positions of the levels that have rows. Only they are fitted."""
-    levels = np.array(frame.design.levels, object)
-    counts = np.bincount(frame.codes, minlength=len(levels))
-    classes = np.flatnonzero(counts)
-    if len(classes) < 2:
-        raise DataError(f"{model} needs two classes, but all rows are {listing(levels[classes])}.")
-    if not counts.all():
-        warn(f"No row has the class {listing(levels[counts == 0])}, so it is never predicted.")
-    return classes
 
 
 def per_weight(name: str, values: Any, wiring: Wiring) -> np.ndarray:

@@ -7,9 +7,9 @@ import numpy as np
 from pyrclass.core.errors import DataError
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.model_matrix import model_matrix
+from pyrclass.core.rank import independent_columns
 from pyrclass.core.training_frame import stack
 from pyrclass.models.logistic import binomial
-from pyrclass.models.logistic.aliasing import independent_columns
 from pyrclass.models.logistic.problem import Problem
 from pyrclass.models.logistic.record import LogisticRecord
 

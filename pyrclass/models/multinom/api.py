@@ -25,7 +25,7 @@ from pyrclass.models.multinom import native, show
 from pyrclass.models.multinom.covariance import covariance
 from pyrclass.models.multinom.record import MultinomRecord, term_names
 from pyrclass.network.fit import NetworkFit
-from pyrclass.network.problem import classes_present, read_frame, read_problem
+from pyrclass.network.problem import read_frame, read_problem
 from pyrclass.network.record import Wiring
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def multinom(
     frame = read_frame("multinom", formula, data, na_action, **options).with_classes()
     design, engine, keeps = frame.design, _SCRIPT.choose(engine), keeps_defects(r_defects)
     classes, terms, hess = (
-        classes_present("multinom", frame),
+        frame.classes_present("multinom"),
         term_names(design),
         flag("hess", hess),
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.model_matrix import model_matrix
+from pyrclass.core.rank import independent_columns
 from pyrclass.core.threads import blocks
 from pyrclass.network.problem import Problem
 from pyrclass.network.record import Network
@@ -28,25 +29,10 @@ def fit(problem: Problem, x: np.ndarray) -> Network:
     return problem.fit(x, np.zeros(wiring.n_weights), free)
 
 
-@np.errstate(all="ignore")
 def rank(x: np.ndarray) -> int:
     """The rank that R's `qr` finds for the transpose of `x`."""
-    products = x @ x.T
-    lengths = np.sqrt(np.diag(products))
-    cosines = products / np.outer(lengths, lengths)
-    # Squaring loses the digits that decide a close case, but a clear one needs no more.
-    if np.isfinite(cosines).all() and np.linalg.eigvalsh(cosines)[0] > 1e-9:
-        return len(x)
-    largest = np.abs(x).max(axis=1, keepdims=True)
-    columns = np.linalg.qr((x / np.where(largest > 0, largest, 1)).T, "r").T.copy()
-    kept = 0
-    for j, length in enumerate(np.linalg.norm(columns, axis=1)):
-        rest = np.linalg.norm(columns[j])
-        if rest > _RANK_TOLERANCE * length and kept < columns.shape[1]:
-            direction = columns[j] / rest
-            columns[j + 1 :] -= np.outer(columns[j + 1 :] @ direction, direction)
-            kept += 1
-    return kept
+    largest = np.maximum(x.max(axis=1), -x.min(axis=1))[:, None]
+    return int(independent_columns(x / np.where(largest > 0, largest, 1), _RANK_TOLERANCE).sum())
 
 
 @np.errstate(all="ignore")

@@ -22,7 +22,7 @@ from pyrclass.models.nnet.from_r import read_saved
 from pyrclass.models.nnet.record import NnetRecord
 from pyrclass.models.nnet.wiring import read_wiring
 from pyrclass.network.fit import NetworkFit
-from pyrclass.network.problem import classes_present, per_weight, read_frame, read_problem
+from pyrclass.network.problem import per_weight, read_frame, read_problem
 from pyrclass.network.record import Network, Wiring
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def nnet(
     """
     frame = read_frame("nnet", formula, data, na_action, subset=subset, weights=weights)
     design, engine = frame.design, _SCRIPT.choose(engine)
-    classes = classes_present("nnet", frame) if design.levels else np.empty(0, np.int64)
+    classes = frame.classes_present("nnet") if design.levels else np.empty(0, np.int64)
     wiring = read_wiring(
         frame, classes, size, skip, linout=linout, entropy=entropy, softmax=softmax
     )

@@ -11,7 +11,7 @@ _CLEARLY_INDEPENDENT = 1e-10
 def independent_columns(x: np.ndarray, tolerance: float) -> np.ndarray:
     """Which columns, the rows of `x`, keep `tolerance` of their norm beside earlier kept ones.
 
-    statsmodels would spread an effect over dependent columns, where R gives it to the first.
+    That is the rule of R's `qr`. No value may be so large or small that its square is lost.
     """
     width, n = x.shape
     if width <= n:
