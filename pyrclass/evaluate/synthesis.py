@@ -80,10 +80,21 @@ def _synthesise(
     # Unscaled, the column with the largest unit would choose the neighbours alone.
     centre, spread = np.where(voted, 0, values.mean(axis=0)), values.std(axis=0)
     spread[voted | (spread == 0)] = 1
-    grown, grown_codes = sampler.fit_resample((values - centre) / spread, codes)
-    made = np.asarray(grown[len(values) :], np.float64) * spread + centre
-    # Scaling back can step a last bit outside the range, as from 0 to a negative number.
-    return made.clip(values.min(axis=0), values.max(axis=0)), grown_codes[len(values) :]
+    scaled = (values - centre) / spread
+    grown, grown_codes = sampler.fit_resample(scaled, codes)
+    new = np.asarray(grown[len(values) :], np.float64)
+    made = [_unscaled(*parts) for parts in zip(new.T, scaled.T, values.T, strict=True)]
+    return np.column_stack(made), grown_codes[len(values) :]
+
+
+def _unscaled(new: np.ndarray, scaled: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """New values in the column's own unit, exactly where they equal a known one.
+
+    Undoing the arithmetic would turn a 0 that both parents share into 1e-17, by which a tree can
+    tell new rows from real ones.
+    """
+    known, rows = np.unique(scaled, return_index=True)
+    return np.interp(new, known, values[rows])
 
 
 def _typed(series: pd.Series, column: Column, voted: bool, new: np.ndarray) -> Any:

@@ -7,18 +7,18 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from pyrclass.core.errors import ArgumentError, PyrclassError, collected_warnings, warn
+from pyrclass.core.errors import ArgumentError, PyrclassError, collected_warnings
 from pyrclass.core.memory import require_memory
 from pyrclass.core.rng import Rng, Seed, stream
 from pyrclass.evaluate import shortcuts
 from pyrclass.evaluate.assessment import Assessment, Outcome, assess, best_candidate
+from pyrclass.evaluate.fold_warnings import repeat_warnings
 from pyrclass.evaluate.plans import Plan, Split, drawn_plan
 from pyrclass.evaluate.score_counts import ScoreCounts
 from pyrclass.evaluate.task import Task
@@ -28,8 +28,6 @@ from pyrclass.evaluate.training_rows import training_call
 from pyrclass.evaluate.workers import run_jobs
 from pyrclass.evaluate.workflow_fit import WorkflowFit
 from pyrclass.evaluate.workflows import Workflow
-
-_MOST_WARNINGS = 8
 
 
 def fit_to_all(
@@ -130,27 +128,12 @@ def _outcomes(
         for i in range(len(plan.folds))
     )
     outcomes: dict[str, list[Outcome]] = {name: [] for name in names}
-    warned: dict[Any, list[str]] = defaultdict(list)
     results = run(_run_fold, jobs, len(families) * len(plan.folds))
-    for found, warnings in results:
-        for warning in dict.fromkeys(warnings):
-            warned[warning].append(workflows[next(iter(found))].name)
+    for found, _ in results:
         for name, outcome in found.items():
             outcomes[name].append(outcome)
-    _repeat_warnings(warned, len(results))
+    repeat_warnings([(workflows[next(iter(found))].name, given) for found, given in results])
     return outcomes
-
-
-def _repeat_warnings(warned: Mapping[Any, list[str]], fits: int) -> None:
-    """Give each warning once, with the models that gave it."""
-    commonest = sorted(warned.items(), key=lambda item: -len(item[1]))[:_MOST_WARNINGS]
-    for (category, message), models in commonest:
-        warn(
-            f"In {len(models)} of {fits} fits ({', '.join(dict.fromkeys(models))}): {message}",
-            category,
-        )
-    if len(warned) > _MOST_WARNINGS:
-        warn(f"The fits gave {len(warned) - _MOST_WARNINGS} other, rarer warnings.")
 
 
 def _run_fold(

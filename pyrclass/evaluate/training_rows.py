@@ -21,6 +21,7 @@ from pyrclass.evaluate.task import Task, constant_variables, whole_frame
 from pyrclass.evaluate.workflows import ROW_OPTIONS, Workflow
 
 _SMOTE_NEIGHBOURS = 5
+_TAKE_CONSTANTS = ("rpart", "tree", "decision_tree", "c50", "bagging", "random_forest", "gbm")
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ def training_call(
     if made.model == "qda":
         call = _with_levels_in_every_class(call, task)
     call = replace(call, data=_without_unused_levels(call.data, task.design))
-    return replace(call, formula=_without_constant_terms(call, task)), preparation
+    if made.model.removeprefix("pruned_") not in _TAKE_CONSTANTS:
+        call = replace(call, formula=_without_constant_terms(call, task))
+    return call, preparation
 
 
 def _balanced(call: Call, made: Workflow, task: Task, rng: Rng) -> Call:

@@ -1,3 +1,5 @@
+import contextlib
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -97,14 +99,24 @@ def test_bad_arguments(options, message):
 @pytest.mark.parametrize("model", ["lda", "logistic", "rpart", "random_forest"])
 @pytest.mark.parametrize("term", ["rare", "text", "factor(code)", "flag", "x2:flag"])
 def test_a_rare_level_does_not_end_the_run(model, term):
-    if ":" in term and model in ("rpart", "random_forest"):
+    is_tree = model in ("rpart", "random_forest")
+    if ":" in term and is_tree:
         term = "as.numeric(flag)"
     code = np.r_[2, np.arange(89) % 2]
     data = DATA.assign(code=code, rare=pd.Categorical(code), text=code.astype(str), flag=code == 2)
     options = {"ntree": 5} if model == "random_forest" else {}
-    with pytest.warns(rc.PyrclassWarning, match="In 1 of 3 fits .* training rows"):
+    expected = pytest.warns(rc.PyrclassWarning, match="In 1 of 3 fits .* training rows")
+    with contextlib.nullcontext() if is_tree and "flag" in term else expected:
         found = rc.cross_validate(model, f"y ~ x1 + {term}", data, folds=3, **options)
     assert found.predictions.notna().all(axis=None)
+
+
+def test_constant_predictors_give_one_warning_and_trees_none(recwarn):
+    data = DATA.assign(**{f"rare{i}": (np.arange(90) == i) * 1.0 for i in range(3)})
+    rc.cross_validate(rc.rpart, "y ~ .", data, folds=np.arange(90) % 3)
+    assert not recwarn
+    rc.cross_validate(rc.lda, "y ~ .", data, folds=np.arange(90) % 3)
+    assert [str(each.message)[:35] for each in recwarn] == ["In 3 of 3 fits (lda), for example: "]
 
 
 def test_qda_survives_a_level_that_one_class_lacks_in_a_fold():

@@ -54,6 +54,13 @@ def test_smote_on_columns_of_one_kind(mixed, columns):
     assert len(found) == 176 and found.dtypes.equals(mixed.dtypes[found.columns])
 
 
+@pytest.mark.parametrize("others", [[], ["colour"]])
+@pytest.mark.parametrize("shared", [0, 0.1, -7e5 / 3])
+def test_smote_keeps_a_value_that_both_parents_share_exactly(mixed, shared, others):
+    data = mixed[["x", "y", *others]].assign(z=np.r_[rc.rnorm(88), [shared] * 12])
+    assert (rc.smote(data, "y")["z"][100:] == shared).all()
+
+
 def test_smote_does_not_depend_on_units(mixed):
     data = mixed[["x", "y"]].assign(z=rc.rnorm(100))
     plain, stretched = (rc.smote(data.assign(z=data["z"] * by), "y", seed=1) for by in (1, 1e6))
