@@ -9,7 +9,6 @@ import pyrclass as rc
 from pyrclass.models.rpart import grower
 from pyrclass.models.rpart.sorting import sorted_lists
 from pyrclass.trees import numbering
-from pyrclass.trees.ordering import ROW_MASK
 from tests.support.generate import generated, varied
 
 KYPHOSIS = rc.datasets.load("kyphosis")
@@ -114,6 +113,7 @@ def test_screening_changes_nothing(seed, monkeypatch):
     data = varied(seed, rows=1500, classes=(0, 2, 4)[seed % 3], missing=0.05 * (seed % 2))
     weights = np.random.default_rng(seed).lognormal(0, 4, 1500) if seed % 4 == 0 else None
     options = {"cp": 0, "minsplit": 4, "xval": 2, "weights": weights, "engine": "native", "seed": 1}
+    options |= {"split": "information"} if seed % 3 and seed >= 15 else {}
     screened, rule = rc.rpart("y ~ .", data, **options), grower._rule
     monkeypatch.setattr(grower, "_rule", lambda *given: rule(*given)._replace(screened=False))
     assert_same_tree(screened, rc.rpart("y ~ .", data, **options))
@@ -124,7 +124,7 @@ def test_ties_are_sorted_as_rs_quicksort_leaves_them():
     values.flags.writeable = False
     lists = sorted_lists(values, np.zeros(1, np.int64), True, np.zeros(1, np.uint8), False)
     order = [16, 2, 10, 4, 8, 13, 6, 7, 3, 11, 14, 5, 9, 12, 15, 1]
-    assert ((lists[0] & ROW_MASK) + 1).tolist() == order
+    assert (lists[0] + 1).tolist() == order
 
 
 def test_ctrl_c_stops_the_search_and_its_threads():

@@ -26,7 +26,6 @@ from pyrclass.models.rpart.layout import (
     Rows,
     Rule,
 )
-from pyrclass.trees.ordering import ROW_MASK
 
 
 @kernel(inline=True)
@@ -58,8 +57,8 @@ def move(
     """Move rows from one group to another. A group is its totals, followed by its mass."""
     last = len(to) - 1
     gained, lost, total, rest = to[last], away[last], to[0], away[0]
-    for entry in entries:
-        slot, amount, mass = terms(rows, rule, entry & ROW_MASK, mean)
+    for row in entries:
+        slot, amount, mass = terms(rows, rule, row, mean)
         gained, lost = gained + mass, lost - mass
         if rule.criterion <= INFORMATION:
             to[slot] += amount
@@ -160,8 +159,7 @@ def describe(
     """Set a node's weight, fitted value and risk."""
     fill(counts, 0.0)
     wt, total, mass = np.float64(0), np.float64(0), np.float64(0)
-    for entry in entries:
-        row = entry & ROW_MASK
+    for row in entries:
         slot, amount, row_mass = terms(rows, rule, row, 0.0)
         wt, mass = wt + weight_of(rows, rule, row), mass + row_mass
         if rule.criterion <= INFORMATION:
@@ -193,8 +191,7 @@ def _deviance(
     entries: np.ndarray, rows: Rows, times: np.ndarray, rule: Rule, value: float
 ) -> float:
     total = 0.0
-    for entry in entries:
-        row = entry & ROW_MASK
+    for row in entries:
         y, weight = rows.y[row], weight_of(rows, rule, row)
         if rule.criterion == ANOVA:
             total += (y - value) * (y - value) * weight

@@ -51,7 +51,7 @@ def _nodes(frame: RValue, positions: dict[str, int]) -> RpartNodes:
         numbers,
         variable,
         frame["n"].ints(),
-        *(frame[name].floats() for name in ("wt", "dev", "yval", "complexity")),
+        **{name: frame[name].floats() for name in ("wt", "dev", "yval", "complexity")},
         ncompete=frame["ncompete"].ints(),
         nsurrogate=frame["nsurrogate"].ints(),
         yval2=np.empty((len(variable), 0)) if yval2.is_null else yval2.floats(),

@@ -20,7 +20,7 @@ from pyrclass.models.rpart.sorting import sorted_lists
 from pyrclass.trees.ordering import select
 
 _FIRST_NODES = 128
-_NO_ROWS = np.empty(0, np.int64)
+_NO_ROWS = np.empty(0, np.uint32)
 
 
 class Grown(NamedTuple):
@@ -52,10 +52,10 @@ class Grower:
         self.rows, self.losses = _rows(problem)
         self._even_costs = bool(problem.parms.cost.min() == problem.parms.cost.max())
         self.rule = _rule(problem, self.rows, self._even_costs)
-        self._sorted = np.empty((1, 0), np.int64)
+        self._sorted = np.empty((1, 0), np.uint32)
         self._own = threading.local()
         stump = self.rule._replace(maxdepth=0, complete=False)
-        everyone = np.arange(len(problem.frame), dtype=np.int64)
+        everyone = np.arange(len(problem.frame), dtype=np.uint32)
         self.root_risk = float(self._grow(stump, self._sorted, everyone, _NO_ROWS).nodes["risk"][0])
         self.alpha = problem.control.cp * self.root_risk
 
@@ -63,7 +63,7 @@ class Grower:
         """Prepare for growing `trees` trees."""
         copies = 1 + (trees > 1) * min(trees, thread_count())
         remedy = "Use fewer rows or predictors, or set PYRCLASS_THREADS lower."
-        require_memory(copies * self.predictors.x.nbytes, "The sorted predictors", remedy)
+        require_memory(copies * self.predictors.x.nbytes / 2, "The sorted predictors", remedy)
         factors = np.append(self.rows.split_factors, self.losses.risk_factors)
         whole_sums = self.rule.criterion <= layout.INFORMATION and (factors == 1).all()
         order_matters = self.rule.weighted or not whole_sums
@@ -75,14 +75,14 @@ class Grower:
         entries = self._sorted if in_place else self._entries()
         if not in_place:
             np.copyto(entries, self._sorted)
-        everyone = np.arange(len(self.rows.y), dtype=np.int64)
+        everyone = np.arange(len(self.rows.y), dtype=np.uint32)
         return self._grow(self.rule._replace(alpha=self.alpha), entries, everyone, _NO_ROWS)
 
     def fold_tree(self, held: np.ndarray, alpha: float, largest: float = 0.0) -> Grown:
         """The tree without the rows `held`. `largest` is the best improvement of earlier trees."""
         wanted = np.ones(len(self.rows.y), np.uint8)
         wanted[held] = 0
-        training, entries = wanted.view(bool).nonzero()[0], self._entries()
+        training, entries = wanted.view(bool).nonzero()[0].astype(np.uint32), self._entries()
         _select_lists(self._sorted, wanted, entries, self.stop)
         rule = self.rule._replace(complete=False, room=1, rivals=self._even_costs, alpha=alpha)
         rule = _with_shrinkage(rule, self.problem, self.rows, training)
@@ -105,7 +105,7 @@ class Grower:
     ) -> Grown:
         n, slots = len(self.rows.y), len(self.rows.split_factors)
         flags, where = np.empty(n, np.uint8), np.empty(n, np.int32)
-        side, spare = np.empty(n, np.int8), np.empty(n + 1, np.int64)
+        side, spare = np.empty(n, np.int8), np.empty(n + 1, np.uint32)
         lists = Lists(entries[:-1], entries[-1], held, side, flags, where, spare)
         scratch = self._scratch(slots)
         tree = Tree(
@@ -177,10 +177,12 @@ def _predictors(problem: Problem) -> Predictors:
         x.flags.writeable = False
     sizes = [len(v.levels) if v.kind == "factor" else 0 for v in frame.design.variables]
     levels = np.array(sizes, np.int64)
-    positive = (problem.weights > 0).view(np.uint8)
-    return Predictors(
-        x, levels, np.append(0, levels.cumsum()), buffer(problem.parms.cost), positive
-    )
+    # The rows of other predictors are never touched, and so take no memory.
+    codes = np.empty(x.shape, np.uint32)
+    for j in np.flatnonzero(levels):
+        codes[j] = np.fmax(x[j], 1) - 1
+    offsets, positive = np.append(0, levels.cumsum()), (problem.weights > 0).view(np.uint8)
+    return Predictors(x, levels, offsets, codes, buffer(problem.parms.cost), positive)
 
 
 def _rows(problem: Problem) -> tuple[Rows, Losses]:
@@ -190,8 +192,11 @@ def _rows(problem: Problem) -> tuple[Rows, Losses]:
         split_factors, risk_factors = _class_factors(codes, w, problem.parms.prior, loss)
         rows = Rows(y, codes.astype(np.uint16), w, split_factors[codes] * w, split_factors)
         return rows, Losses(one, risk_factors, loss)
-    times = buffer(problem.times) if problem.parms.method == "poisson" else one
-    return Rows(y, np.empty(0, np.uint16), w, times * w, one), Losses(times, one, np.ones((1, 1)))
+    is_rate = problem.parms.method == "poisson"
+    times = buffer(problem.times) if is_rate else one
+    return Rows(y, np.empty(0, np.uint16), w, times * w if is_rate else w, one), Losses(
+        times, one, np.ones((1, 1))
+    )
 
 
 def _class_factors(
@@ -232,7 +237,7 @@ def _rule(problem: Problem, rows: Rows, even_costs: bool) -> Rule:
         weighted=weighted,
         has_zeros=weighted and not rows.w.all(),
         uneven=weighted or name == "poisson" or max(heaviest - 1, 1 - lightest) > 1e-14,
-        screened=name in ("gini", "anova") and moderate and problem.minbucket > 0,
+        screened=name != "poisson" and moderate and problem.minbucket > 0,
         # With room for two, R's list depends on the splits that it has dropped.
         rivals=even_costs and control.maxcompete != 1,
         span=span,

@@ -25,10 +25,10 @@ from pyrclass.models.rpart.layout import (
     Tree,
 )
 from pyrclass.models.rpart.ranking import keep_sides
-from pyrclass.models.rpart.routing import label, label_in_order, label_the_rest
+from pyrclass.models.rpart.routing import label, label_by_cut, label_the_rest
 from pyrclass.models.rpart.search import find_primaries
 from pyrclass.models.rpart.surrogates import find_surrogates
-from pyrclass.trees.ordering import ROW_MASK, divide
+from pyrclass.trees.ordering import divide
 
 FINISHED = -1
 
@@ -89,8 +89,8 @@ def _has_room(tree: Tree, rule: Rule, n_levels: int) -> bool:
 def _settle(lists: Lists, node: Any, at: int, complete: bool) -> None:
     """Record that the node's rows end here, unless a child claims them later."""
     held = lists.held[node["held_start"] : node["held_end"]]
-    for entry in lists.members[node["start"] : node["end"]] if complete else held:
-        lists.where[entry & ROW_MASK] = at
+    for row in lists.members[node["start"] : node["end"]] if complete else held:
+        lists.where[row] = at
 
 
 @kernel(inline=True)
@@ -126,7 +126,10 @@ def _split(
     primary = best["variable"]
     tally["smallest"] = min(tally["smallest"], best["improve"] * predictors.costs[primary])
     own = lists.entries[primary][node["start"] : node["end"]]
-    undecided = label_in_order(own, best, directions, x, lists.side)
+    if predictors.levels[primary]:
+        undecided = label(own, best, directions, x, lists.side)
+    else:
+        undecided = label_by_cut(own, best, x[primary], lists.side)
     undecided += label(held, best, directions, x, lists.side)
     needed, spares, heavier = undecided > 0 and rule.usesurrogate > 0, 0, UNDECIDED
     if rule.maxsurrogate and (rule.complete or needed):
@@ -156,8 +159,8 @@ def _lead(entries: np.ndarray, flags: np.ndarray, spare: np.ndarray) -> int:
 
 @kernel(inline=True)
 def _flag(entries: np.ndarray, lists: Lists, wanted: Any) -> None:
-    for entry in entries:
-        lists.flags[entry & ROW_MASK] = lists.side[entry & ROW_MASK] == wanted
+    for row in entries:
+        lists.flags[row] = lists.side[row] == wanted
 
 
 @kernel

@@ -67,7 +67,7 @@ class Rule(NamedTuple):
     | `complete` | Whether the splits are kept. A fold's tree needs only where its rows end. |
     | `weighted`, `has_zeros` | Whether any weight is not 1, or is 0. |
     | `uneven` | Whether any `Rows.mass` is other than 1 by more than rounding. |
-    | `screened` | Whether cuts are screened before they are scored. |
+    | `screened` | Whether cuts that cannot win go unscored. |
     | `rivals` | Whether one predictor's best may screen out another. |
     | `span` | The largest absolute response. |
     | `alpha` | The complexity that a split must exceed, in units of risk. |
@@ -118,12 +118,14 @@ class Losses(NamedTuple):
 class Predictors(NamedTuple):
     """`levels` is 0 unless a predictor is an unordered factor, and `offsets` are its running sums.
 
+    `codes` has the levels of those factors again, from 0, in half the cache that `x` needs.
     `positive` flags the rows of positive weight.
     """
 
     x: np.ndarray
     levels: np.ndarray
     offsets: np.ndarray
+    codes: np.ndarray
     costs: np.ndarray
     positive: np.ndarray
 
@@ -141,7 +143,8 @@ class Tree(NamedTuple):
 class Lists(NamedTuple):
     """One tree's rows.
 
-    `entries` has a sorted list for each predictor, with the missing rows last. `members` is the
+    `entries` lists the rows in each predictor's order, with the missing ones last. They are bare
+    32-bit row numbers, since every thread has a copy and few steps ask for ties. `members` is the
     order in which R sums a node. `side`, `flags` and `where` are indexed by row.
     """
 

@@ -81,8 +81,8 @@ def _grow_all(
     grower: Grower, folds: Sequence[Fold], grow_whole: Callable[[], Grown] | None
 ) -> tuple[Grown | None, list[Grown]]:
     """The whole tree, if it is wanted, and the folds' trees."""
-    jobs = [functools.partial(grower.fold_tree, fold.held, fold.alpha) for fold in folds]
-    everything = jobs if grow_whole is None else [grow_whole, *jobs]
+    everything = [] if grow_whole is None else [grow_whole]
+    everything += [functools.partial(grower.fold_tree, fold.held, fold.alpha) for fold in folds]
     steps = estimated_steps(grower.problem, 1)
     with Progress(len(everything), "rpart") as progress:
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from pyrclass.core.jit import kernel
-from pyrclass.trees.ordering import MISSING_RANK, ROW_BITS, ROW_MASK
 
 
 @kernel
@@ -55,15 +54,26 @@ def keep_sides(
 
 
 @kernel(inline=True)
-def count_present(entries: np.ndarray) -> int:
-    """How many entries of a list come before the missing ones."""
-    present = len(entries)
-    while present > 0 and entries[present - 1] >> ROW_BITS == MISSING_RANK:
-        present -= 1
+def count_present(values: np.ndarray, entries: np.ndarray) -> int:
+    """How many rows of a predictor's list come before those that lack its value."""
+    present, missing = 0, len(entries)
+    middle = missing - 1
+    while present < missing:
+        if values[entries[middle]] == values[entries[middle]]:
+            present = middle + 1
+        else:
+            missing = middle
+        middle = (present + missing) // 2
     return present
+
+
+@kernel(inline=True)
+def rises(values: np.ndarray, entries: np.ndarray, start: int, end: int) -> bool:
+    """Whether a cut lies before any position from `start` up to, not including, `end`."""
+    return values[entries[max(start - 1, 0)]] != values[entries[end - 1]]
 
 
 @kernel(inline=True)
 def midpoint(values: np.ndarray, entries: np.ndarray, position: int) -> float:
     """The cut just before `position`."""
-    return (values[entries[position - 1] & ROW_MASK] + values[entries[position] & ROW_MASK]) / 2
+    return (values[entries[position - 1]] + values[entries[position]]) / 2

@@ -9,7 +9,6 @@ import numpy as np
 from pyrclass.core.jit import kernel
 from pyrclass.models.rpart.layout import STOPPED, UNDECIDED
 from pyrclass.models.rpart.ranking import count_present
-from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
 
 
 @kernel(inline=True)
@@ -24,7 +23,7 @@ def side_of(split: Any, directions: np.ndarray, value: float) -> int:
 
 @kernel(inline=True)
 def _first_decision(
-    surrogates: np.ndarray, directions: np.ndarray, x: np.ndarray, row: int, fallback: Any
+    surrogates: np.ndarray, directions: np.ndarray, x: np.ndarray, row: Any, fallback: Any
 ) -> tuple[int, int]:
     """The side that the first surrogate able to decide gives and its place, or else -1 for that."""
     for place in range(len(surrogates)):
@@ -36,34 +35,26 @@ def _first_decision(
 
 
 @kernel(inline=True)
-def label_in_order(
-    entries: np.ndarray, split: Any, directions: np.ndarray, x: np.ndarray, side: np.ndarray
-) -> int:
-    """As `label`, from the list of the split's own predictor, which spares fetching each value."""
-    present, values, ncat = count_present(entries), x[split["variable"]], split["ncat"]
-    undecided, below, above = len(entries) - present, 0, present
-    if ncat > 1:
-        sides = directions[split["offset"] :]
-        for entry in entries[:present]:
-            side[entry & ROW_MASK] = decision = sides[entry >> ROW_BITS & ROW_MASK]
-            undecided += int(decision == UNDECIDED)
-    else:
-        while below < above:
-            middle = (below + above) // 2
-            if values[entries[middle] & ROW_MASK] < split["cut"]:
-                below = middle + 1
-            else:
-                above = middle
-        _mark(entries[:below], side, ncat)
-        _mark(entries[below:present], side, -ncat)
+def label_by_cut(entries: np.ndarray, split: Any, values: np.ndarray, side: np.ndarray) -> int:
+    """As `label`, from the predictor's sorted list, which spares fetching each row's value."""
+    present = count_present(values, entries)
+    below, above = 0, present
+    while below < above:
+        middle = (below + above) // 2
+        if values[entries[middle]] < split["cut"]:
+            below = middle + 1
+        else:
+            above = middle
+    _mark(entries[:below], side, split["ncat"])
+    _mark(entries[below:present], side, -split["ncat"])
     _mark(entries[present:], side, np.int64(UNDECIDED))
-    return undecided
+    return len(entries) - present
 
 
 @kernel
 def _mark(entries: np.ndarray, side: np.ndarray, decision: Any) -> None:
-    for entry in entries:
-        side[entry & ROW_MASK] = decision
+    for row in entries:
+        side[row] = decision
 
 
 @kernel
@@ -72,9 +63,9 @@ def label(
 ) -> int:
     """Set each row's side by the primary split, and count the rows that it leaves undecided."""
     values, undecided = x[split["variable"]], 0
-    for entry in entries:
-        decision = side_of(split, directions, values[entry & ROW_MASK])
-        side[entry & ROW_MASK] = decision
+    for row in entries:
+        decision = side_of(split, directions, values[row])
+        side[row] = decision
         undecided += int(decision == UNDECIDED)
     return undecided
 
@@ -91,8 +82,7 @@ def label_the_rest(
     training: bool,
 ) -> None:
     """A training row whose level has no side stays, while a held-out one counts as missing."""
-    for entry in entries:
-        row = entry & ROW_MASK
+    for row in entries:
         if side[row] == UNDECIDED and (not training or x[primary, row] != x[primary, row]):
             side[row], place = _first_decision(surrogates, directions, x, row, fallback)
             if training and place >= 0:

@@ -17,7 +17,7 @@ import numpy as np
 from pyrclass.core.jit import kernel
 from pyrclass.models.rpart.criteria import fill
 from pyrclass.models.rpart.layout import ANOVA, BLOCK, Rows, Rule
-from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
+from pyrclass.models.rpart.ranking import rises
 
 # A running sum of n terms is off by at most n / 2^53 of their total size. This allows 16 times
 # as much.
@@ -28,6 +28,7 @@ _FEW_BLOCKS = 4 * BLOCK
 
 @kernel
 def screen(
+    values: np.ndarray,
     entries: np.ndarray,
     missing: np.ndarray,
     rows: Rows,
@@ -50,10 +51,14 @@ def screen(
     prospect["most"], floor = -1.0, bar / mass
     if len(counts) > 2:
         slack = (growth if rule.uneven else len(counts) * _ROUNDING) * node_mass * node_mass
-        reached = _scan_classes(entries, rows, rule, groups, mass, slack, margin, floor, prospect)
+        reached = _scan_classes(
+            values, entries, rows, rule, groups, mass, slack, margin, floor, prospect
+        )
     else:
         mean, slack = whole[len(counts) - 1] / mass, drift * rule.span
-        reached = _scan_sums(entries, rows, rule, mean, mass, slack, margin, floor, prospect)
+        reached = _scan_sums(
+            values, entries, rows, rule, mean, mass, slack, margin, floor, prospect
+        )
     prospect["most"] *= mass
     return reached * mass if reached > floor else bar
 
@@ -70,8 +75,7 @@ def _present_totals(
     if rule.criterion == ANOVA:
         node_mass, whole[0] = node["wt"], node["extra"]
     mass = node_mass
-    for entry in missing:
-        row = entry & ROW_MASK
+    for row in missing:
         row_mass = rows.mass[row] if rule.uneven else 1.0
         mass -= row_mass
         if rule.criterion == ANOVA:
@@ -83,6 +87,7 @@ def _present_totals(
 
 @kernel(inline=True)
 def _scan_sums(
+    values: np.ndarray,
     entries: np.ndarray,
     rows: Rows,
     rule: Rule,
@@ -95,24 +100,28 @@ def _scan_sums(
 ) -> float:
     """For a number, or for two classes as 0 and 1, D is the sum of the centred responses."""
     first, end = prospect["low"], prospect["high"] + 1
-    centred, moved, rank = 0.0, 0.0, -1
+    centred, moved = 0.0, 0.0
     for start in range(0, end, BLOCK):
         block = entries[start : min(start + BLOCK, end)]
         if end > _FEW_BLOCKS:
             change, travel, added = _block_sums(block, rows, rule, mean)
             size = (abs(centred) + abs(centred + change) + travel) * 0.5 + slack
             spread = min(moved * (mass - moved), (moved + added) * (mass - moved - added))
-            last = block[len(block) - 1] >> ROW_BITS
-            if last == rank or size * size < floor * spread:
-                centred, moved, rank = centred + change, moved + added, last
+            if size * size < floor * spread or not rises(
+                values, entries, start, start + len(block)
+            ):
+                centred, moved = centred + change, moved + added
                 continue
         for offset in range(len(block)):
-            entry, position = block[offset], start + offset
+            row, position = block[offset], start + offset
             size, spread = abs(centred) + slack, moved * (mass - moved)
-            if size * size >= floor * spread and entry >> ROW_BITS != rank and position >= first:
+            if (
+                size * size >= floor * spread
+                and position >= first
+                and rises(values, entries, position, position + 1)
+            ):
                 least = max(abs(centred) - slack, 0.0)
                 floor = _admit(prospect, position, least**2, size**2, spread, margin, floor)
-            row, rank = entry & ROW_MASK, entry >> ROW_BITS
             amount = rows.mass[row] if rule.uneven else 1.0
             y = rows.y[row] if rule.criterion == ANOVA else float(rows.codes[row])
             centred, moved = centred + (y - mean) * amount, moved + amount
@@ -126,26 +135,27 @@ def _block_sums(
     """How much the block changes D, the length of D's path through it, and its mass."""
     change, travel, added = 0.0, 0.0, 0.0
     if rule.uneven:
-        for entry in block:
-            amount = rows.mass[entry & ROW_MASK]
-            step = (rows.y[entry & ROW_MASK] - mean) * amount
+        for row in block:
+            amount = rows.mass[row]
+            step = (rows.y[row] - mean) * amount
             change, travel, added = change + step, travel + abs(step), added + amount
         return change, travel, added
     if rule.criterion != ANOVA:
         # The classes take a quarter of the cache that `y` would.
         ones = np.int64(0)
-        for entry in block:
-            ones += rows.codes[entry & ROW_MASK]
+        for row in block:
+            ones += rows.codes[row]
         up, down = float(ones) * (1 - mean), float(len(block) - ones) * mean
         return up - down, up + down, float(len(block))
-    for entry in block:
-        step = rows.y[entry & ROW_MASK] - mean
+    for row in block:
+        step = rows.y[row] - mean
         change, travel = change + step, travel + abs(step)
     return change, travel, float(len(block))
 
 
 @kernel(inline=True)
 def _scan_classes(
+    values: np.ndarray,
     entries: np.ndarray,
     rows: Rows,
     rule: Rule,
@@ -162,23 +172,27 @@ def _scan_classes(
     purity, doubled = 0.0, 2 / mass
     for code in range(len(whole) - 1):
         purity += (whole[code] / mass) * (whole[code] / mass)
-    squares, products, moved, rank = 0.0, 0.0, 0.0, -1
-    for position in range(prospect["high"] + 1):
-        entry = entries[position]
-        if entry >> ROW_BITS != rank and position >= first:
-            size = squares + moved * (moved * purity - products * doubled)
-            spread = moved * (mass - moved)
-            if size + slack >= floor * spread:
-                floor = _admit(
-                    prospect, position, size - slack, size + slack, spread, margin, floor
-                )
-        row, rank = entry & ROW_MASK, entry >> ROW_BITS
-        code, amount = rows.codes[row], rows.mass[row] if rule.uneven else 1.0
-        before = seen[code]
-        seen[code] = before + amount
-        squares += amount * (before + before + amount)
-        products += amount * whole[code]
-        moved += amount
+    squares, products, moved, end = 0.0, 0.0, 0.0, prospect["high"] + 1
+    for start in range(0, end, BLOCK):
+        block = entries[start : min(start + BLOCK, end)]
+        has_cuts = rises(values, entries, start, start + len(block))
+        for offset in range(len(block)):
+            row, position = block[offset], start + offset
+            if has_cuts:
+                size = squares + moved * (moved * purity - products * doubled)
+                least, most, spread = size - slack, size + slack, moved * (mass - moved)
+                if (
+                    most >= floor * spread
+                    and position >= first
+                    and rises(values, entries, position, position + 1)
+                ):
+                    floor = _admit(prospect, position, least, most, spread, margin, floor)
+            code, amount = rows.codes[row], rows.mass[row] if rule.uneven else 1.0
+            before = seen[code]
+            seen[code] = before + amount
+            squares += amount * (before + before + amount)
+            products += amount * whole[code]
+            moved += amount
     return floor
 
 

@@ -16,11 +16,19 @@ from pyrclass.models.rpart.criteria import (
     side_of_first,
     start_groups,
 )
-from pyrclass.models.rpart.layout import UNDECIDED, Lists, Predictors, Rows, Rule, Scratch
-from pyrclass.models.rpart.ranking import count_present, insert, midpoint
+from pyrclass.models.rpart.layout import (
+    INFORMATION,
+    UNDECIDED,
+    Lists,
+    Predictors,
+    Rows,
+    Rule,
+    Scratch,
+)
+from pyrclass.models.rpart.ranking import count_present, insert, midpoint, rises
 from pyrclass.models.rpart.screening import screen
 from pyrclass.models.rpart.subsets import best_subset
-from pyrclass.trees.ordering import ROW_BITS, select
+from pyrclass.trees.ordering import select
 
 # An improvement counts only above this share of the largest that the whole call has seen.
 NEGLIGIBLE = 1e-10
@@ -45,11 +53,11 @@ def find_primaries(
         prospect, ncat = scratch.prospects[j], predictors.levels[j]
         if prospect["most"] < bar or scratch.stop[0]:
             continue
-        own = lists.entries[j][node["start"] : node["end"]]
-        usable = _count_usable(own, predictors.positive, rule, lists.spare)
+        values, own = predictors.x[j], lists.entries[j][node["start"] : node["end"]]
+        usable = _count_usable(values, own, predictors.positive, rule, lists.spare)
         entries = (lists.spare if rule.has_zeros else own)[:usable]
         # Factors without gaps all list the same rows in the same order.
-        whole, cut = ncat > 0 and count_present(own) == len(own), 0.0
+        whole, cut = ncat > 0 and count_present(values, own) == len(own), 0.0
         if whole and shared:
             mean, to_beat = shared_start
             _copy(scratch.groups[2], scratch.groups[1])
@@ -61,12 +69,25 @@ def find_primaries(
             _copy(scratch.groups[1], scratch.groups[2])
         if ncat:
             sides = scratch.choices[predictors.offsets[j] : predictors.offsets[j + 1]]
-            best = best_subset(entries, rows, rule, mean, to_beat, scratch, sides)
-        else:
-            best, position, ncat = _best_cut(
-                entries, rows, rule, mean, to_beat, prospect, scratch.groups
+            best = best_subset(
+                predictors.codes[j], entries, rows, rule, mean, to_beat, scratch, sides
             )
-            cut = midpoint(predictors.x[j], entries, position)
+        else:
+            rival = ranked[size - 1]["improve"] if rule.rivals and size == rule.room else 0.0
+            enough = to_beat + rival * predictors.costs[j]
+            best, position, ncat = _best_cut(
+                values,
+                entries,
+                rows,
+                rule,
+                mean,
+                to_beat,
+                enough,
+                prospect,
+                scratch.groups,
+                scratch.stop,
+            )
+            cut = midpoint(values, entries, position)
         gain = improvement(best, to_beat, node["risk"], rule.criterion)
         if gain > tally["largest"]:
             tally["largest"] = gain
@@ -83,9 +104,11 @@ def _copy(source: np.ndarray, target: np.ndarray) -> None:
 
 
 @kernel
-def _count_usable(entries: np.ndarray, positive: np.ndarray, rule: Rule, spare: np.ndarray) -> int:
+def _count_usable(
+    values: np.ndarray, entries: np.ndarray, positive: np.ndarray, rule: Rule, spare: np.ndarray
+) -> int:
     """Count the rows that have the predictor and a weight. With zero weights, `spare` gets them."""
-    present = count_present(entries)
+    present = count_present(values, entries)
     return select(entries[:present], positive, spare) if rule.has_zeros else present
 
 
@@ -104,23 +127,21 @@ def _screen_all(
     fill(leaders, 0.0)
     for j in range(len(predictors.levels)):
         prospect, ncat = scratch.prospects[j], predictors.levels[j]
-        own = lists.entries[j][node["start"] : node["end"]]
-        usable = _count_usable(own, predictors.positive, rule, lists.spare)
+        values, own = predictors.x[j], lists.entries[j][node["start"] : node["end"]]
+        usable = _count_usable(values, own, predictors.positive, rule, lists.spare)
         entries = (lists.spare if rule.has_zeros else own)[:usable]
-        prospect["low"], prospect["high"], prospect["most"] = edge, usable - edge, math.inf
-        if usable < 2 * edge or ncat == 1 or scratch.stop[0] or not (ncat or _varies(entries)):
-            prospect["most"] = -1.0
-        elif rule.screened and not ncat:
-            bar, missing = leaders[rule.room - 1], own[count_present(own) :]
-            bar = screen(entries, missing, rows, rule, node, counts, scratch.groups, bar, prospect)
+        enough = usable >= 2 * edge and not scratch.stop[0]
+        possible = enough and (ncat > 1 if ncat else rises(values, entries, np.int64(0), usable))
+        prospect["low"], prospect["high"] = edge, usable - edge
+        prospect["most"] = math.inf if possible else -1.0
+        if possible and rule.screened and rule.criterion != INFORMATION and not ncat:
+            bar, missing = leaders[rule.room - 1], own[count_present(values, own) :]
+            bar = screen(
+                values, entries, missing, rows, rule, node, counts, scratch.groups, bar, prospect
+            )
             if rule.rivals:
                 _raise_leaders(leaders, bar)
     return leaders[rule.room - 1]
-
-
-@kernel(inline=True)
-def _varies(entries: np.ndarray) -> bool:
-    return entries[0] >> ROW_BITS != entries[len(entries) - 1] >> ROW_BITS
 
 
 @kernel(inline=True)
@@ -132,24 +153,37 @@ def _raise_leaders(leaders: np.ndarray, reached: float) -> None:
 
 @kernel
 def _best_cut(
+    values: np.ndarray,
     entries: np.ndarray,
     rows: Rows,
     rule: Rule,
     mean: float,
     to_beat: float,
+    enough: float,
     prospect: Any,
     groups: np.ndarray,
+    stop: np.ndarray,
 ) -> tuple[float, int, int]:
-    """The best score, the position after its cut, and the side of the lower values."""
+    """The best score, the position after its cut, and the side of the lower values.
+
+    A score of no more than `enough` need not be the best.
+    """
     best, best_position, side, moved = to_beat, 1, UNDECIDED, 0
-    for position in range(prospect["low"], prospect["high"] + 1):
-        if entries[position] >> ROW_BITS != entries[position - 1] >> ROW_BITS:
+    # Moving one row of mass 1 gains at most log(n) + 1 of information.
+    leaps = rule.screened and rule.criterion == INFORMATION and not rule.uneven
+    rows_per_gain = 1 / (math.log(len(entries)) + 1) if leaps else 0.0
+    position, last = prospect["low"], prospect["high"]
+    while position <= last and not stop[0]:
+        if rises(values, entries, position, position + 1):
             move(entries[moved:position], rows, rule, mean, groups[0], groups[1])
             moved = position
             candidate = score(groups, rows.split_factors, rule.criterion)
             if candidate > best:
                 best, best_position = candidate, position
                 side = side_of_first(groups, rows.split_factors, rule.criterion)
+            if leaps:
+                position += max(int((max(best, enough) - candidate) * rows_per_gain) - 1, 0)
+        position += 1
     if rule.minbucket == 0:
         # R also scores a cut with nothing above it, and an infinite score blocks all splits.
         move(entries[moved:], rows, rule, mean, groups[0], groups[1])

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.core.threads import blocks, thread_map
-from pyrclass.trees.ordering import MISSING_RANK, ROW_BITS, sorted_entries
+from pyrclass.trees.ordering import ROW_BITS, ROW_MASK, sorted_entries
 
 _SHORT = 11
 _PROBE = 512
@@ -17,7 +17,7 @@ def sorted_lists(
 ) -> np.ndarray:
     """`Lists.entries` and then `members`. Unless `order_matters`, all sums are of integers."""
     width, n = x.shape
-    lists = np.empty((width + 1, n), np.int64)
+    lists = np.empty((width + 1, n), np.uint32)
 
     def sort(block: slice) -> None:
         values, order, pending = np.empty(n), np.empty(n, np.uint32), np.empty(128, np.int64)
@@ -44,10 +44,19 @@ def _sort_with_numpy(column: np.ndarray, first: bool, order_matters: bool, out: 
     ties = np.count_nonzero(probe[1:] == probe[:-1])
     if ties > (0 if order_matters else 0.9 * len(probe)):
         return False
-    out[:] = sorted_entries(column[None])[0]
-    present = np.searchsorted(out, MISSING_RANK << ROW_BITS)
-    tied = present > 0 and out[present - 1] >> ROW_BITS != present - 1
-    return not (order_matters and (tied or (first and present < len(out))))
+    missing = np.isnan(column)
+    present = len(column) - np.count_nonzero(missing)
+    if not present or (order_matters and first and present < len(column)):
+        return False
+    if present == len(column):
+        entries = sorted_entries(column[None])[0]
+        out[:] = entries & ROW_MASK
+    else:
+        # numpy's fast sort does not take NaN.
+        known = np.flatnonzero(~missing)
+        entries = sorted_entries(column[known][None])[0]
+        out[:present], out[present:] = known[entries & ROW_MASK], np.flatnonzero(missing)
+    return not order_matters or entries[-1] >> ROW_BITS == present - 1
 
 
 @kernel
@@ -63,7 +72,7 @@ def sort_as_r(
 ) -> None:
     """Fill `order` with R's order, in which missing values count as 0, and `out` with the list.
 
-    A factor keeps the order of the data, and its rank is its level.
+    A factor keeps the order of the data.
     """
     present = 0
     for row in range(len(column)):
@@ -72,19 +81,14 @@ def sort_as_r(
         present += int(known)
     if not is_factor:
         _quicksort(values, order, pending, halts, stop)
-    rank, filled = 0, 0
-    for position in range(len(column)):
-        row = np.int64(order[position])
-        if is_factor:
-            rank = int(values[position]) - 1
-        elif position > 0:
-            rank += int(values[position] != values[position - 1])
-        if values[position] == 0 and column[row] != 0:
-            out[present] = MISSING_RANK << ROW_BITS | row
-            present += 1
-        else:
-            out[filled] = rank << ROW_BITS | row
+    filled, complete = 0, present == len(column)
+    for row in order:
+        if complete or column[row] == column[row]:
+            out[filled] = row
             filled += 1
+        else:
+            out[present] = row
+            present += 1
 
 
 @kernel(inline=True)

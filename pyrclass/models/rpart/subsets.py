@@ -7,11 +7,11 @@ import numpy as np
 from pyrclass.core.jit import kernel
 from pyrclass.models.rpart.criteria import fill, score, side_of_first, terms
 from pyrclass.models.rpart.layout import POISSON, UNDECIDED, Rows, Rule, Scratch
-from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
 
 
 @kernel
 def best_subset(
+    codes: np.ndarray,
     entries: np.ndarray,
     rows: Rows,
     rule: Rule,
@@ -23,7 +23,8 @@ def best_subset(
     """The best score, with each level's side in `sides`. The groups must have been started."""
     groups, table = scratch.groups, scratch.by_level
     width = groups.shape[1]
-    order = scratch.order[: _tabulate(entries, rows, rule, mean, table, len(sides), scratch.order)]
+    present = _tabulate(codes, entries, rows, rule, mean, table, len(sides), scratch.order)
+    order = scratch.order[:present]
     exhaustive = width > 3
     if exhaustive:
         # A Gray code visits every subset, and the last declared level never moves.
@@ -55,6 +56,7 @@ def best_subset(
 
 @kernel(inline=True)
 def _tabulate(
+    codes: np.ndarray,
     entries: np.ndarray,
     rows: Rows,
     rule: Rule,
@@ -67,9 +69,9 @@ def _tabulate(
     mass_at, count_at = table.shape[1] - 3, table.shape[1] - 2
     for level in range(n_levels):
         fill(table[level], 0.0)
-    for entry in entries:
-        slot, amount, mass = terms(rows, rule, entry & ROW_MASK, mean)
-        totals = table[entry >> ROW_BITS & ROW_MASK]
+    for row in entries:
+        slot, amount, mass = terms(rows, rule, row, mean)
+        totals = table[codes[row]]
         totals[slot] += amount
         totals[mass_at] += mass
         totals[count_at] += 1

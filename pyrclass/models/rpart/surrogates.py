@@ -18,8 +18,7 @@ from pyrclass.models.rpart.layout import (
     Rule,
     Scratch,
 )
-from pyrclass.models.rpart.ranking import count_present, insert, midpoint
-from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
+from pyrclass.models.rpart.ranking import count_present, insert, midpoint, rises
 
 _LEAST_ADJ = 1e-10
 
@@ -41,13 +40,14 @@ def find_surrogates(
     size, room = np.int64(0), rule.maxsurrogate
     for j in range(len(predictors.levels)):
         entries, ncat, cut = lists.entries[j][start:end], predictors.levels[j], 0.0
-        present = count_present(entries)
+        values = predictors.x[j]
+        present = count_present(values, entries)
         if j == primary or present < 4 or scratch.stop[0]:
             continue
         if ncat:
             sides = scratch.choices[predictors.offsets[j] : predictors.offsets[j + 1]]
             agreed, left, right = _imitate_by_levels(
-                entries[:present], side, w, weighted, scratch.by_level, sides
+                predictors.codes[j], entries[:present], side, w, weighted, scratch.by_level, sides
             )
         else:
             part = entries[:present] if weighted else entries[present:]
@@ -57,9 +57,9 @@ def find_surrogates(
             scale = left + right if rule.surrogatestyle else all_left + all_right
             bar = ranked[room - 1]["improve"] * scale - 0.5 if size == room else 0.0
             agreed, position, ncat = _imitate_by_cut(
-                entries[:present], side, w, weighted, left, right, bar
+                values, entries[:present], side, w, weighted, left, right, bar
             )
-            cut = midpoint(predictors.x[j], entries, position)
+            cut = midpoint(values, entries, position)
         if rule.surrogatestyle == 0:
             left, right = all_left, all_right
         if agreed > 0:
@@ -71,9 +71,8 @@ def find_surrogates(
 
 
 @kernel(inline=True)
-def _sent(side: np.ndarray, w: np.ndarray, weighted: bool, entry: int) -> tuple[float, float]:
+def _sent(side: np.ndarray, w: np.ndarray, weighted: bool, row: int) -> tuple[float, float]:
     """A row's weight on the left and on the right, without a branch on its side."""
-    row = entry & ROW_MASK
     weight, lean = w[row] if weighted else 1.0, float(side[row])
     return weight * ((abs(lean) - lean) * 0.5), weight * ((abs(lean) + lean) * 0.5)
 
@@ -84,8 +83,8 @@ def _weigh(
 ) -> tuple[float, float]:
     left, right = 0.0, 0.0
     for position in range(len(entries)):
-        entry = entries[len(entries) - 1 - position if descending else position]
-        to_left, to_right = _sent(side, w, weighted, entry)
+        row = entries[len(entries) - 1 - position if descending else position]
+        to_left, to_right = _sent(side, w, weighted, row)
         left, right = left + to_left, right + to_right
     return left, right
 
@@ -95,7 +94,7 @@ def _second_counted(entries: np.ndarray, side: np.ndarray, w: np.ndarray, step: 
     """The position of the second row with a side and a weight, from the start or from the end."""
     position, found = 0 if step > 0 else len(entries) - 1, 0
     while 0 <= position < len(entries):
-        row = entries[position] & ROW_MASK
+        row = entries[position]
         found += int(side[row] != UNDECIDED and w[row] > 0)
         if found == 2:
             break
@@ -106,13 +105,14 @@ def _second_counted(entries: np.ndarray, side: np.ndarray, w: np.ndarray, step: 
 @kernel(inline=True)
 def _net_side(entries: np.ndarray, side: np.ndarray) -> int:
     net = np.int64(0)
-    for entry in entries:
-        net += side[entry & ROW_MASK]
+    for row in entries:
+        net += side[row]
     return int(net)
 
 
 @kernel
 def _imitate_by_cut(
+    values: np.ndarray,
     entries: np.ndarray,
     side: np.ndarray,
     w: np.ndarray,
@@ -127,32 +127,36 @@ def _imitate_by_cut(
     """
     after, last = _second_counted(entries, side, w, 1), _second_counted(entries, side, w, -1)
     best, best_position, lower_side = max(left, right), 1, UNDECIDED
-    left_below, right_below, rank = 0.0, 0.0, -1
+    left_below, right_below = 0.0, 0.0
     for start in range(0, last + 1, BLOCK):
         block = entries[start : min(start + BLOCK, last + 1)]
         if not weighted:
             # Sums of whole numbers are exact, so a block that cannot win is added at once.
-            net, final = _net_side(block, side), block[len(block) - 1] >> ROW_BITS
+            net = _net_side(block, side)
             crossed, straight = left + right_below, left_below + right
             most = max(crossed + (len(block) + net) / 2, straight + (len(block) - net) / 2)
-            if final == rank or most <= max(best, bar):
-                left, right, rank = left + net, right - net, final
+            if most <= max(best, bar) or not rises(values, entries, start, start + len(block)):
+                left, right = left + net, right - net
                 continue
         for offset in range(len(block)):
-            entry, position = block[offset], start + offset
+            row, position = block[offset], start + offset
             crossed, straight = left + right_below, left_below + right
-            if max(crossed, straight) > best and entry >> ROW_BITS != rank and position > after:
+            if (
+                max(crossed, straight) > best
+                and position > after
+                and rises(values, entries, position, position + 1)
+            ):
                 lower_side = RIGHT if crossed > best else LEFT
                 best, best_position = crossed if crossed > best else straight, position
-            to_left, to_right = _sent(side, w, weighted, entry)
+            to_left, to_right = _sent(side, w, weighted, row)
             left, left_below = left - to_left, left_below + to_left
             right, right_below = right - to_right, right_below + to_right
-            rank = entry >> ROW_BITS
     return 0.0 if lower_side == UNDECIDED else best, best_position, lower_side
 
 
 @kernel
 def _imitate_by_levels(
+    codes: np.ndarray,
     entries: np.ndarray,
     side: np.ndarray,
     w: np.ndarray,
@@ -163,9 +167,9 @@ def _imitate_by_levels(
     """The agreeing weight, and the weights that the primary sends left and right."""
     for level in range(len(sides)):
         fill(table[level], 0.0)
-    for entry in entries:
-        to_left, to_right = _sent(side, w, weighted, entry)
-        totals = table[entry >> ROW_BITS & ROW_MASK]
+    for row in entries:
+        to_left, to_right = _sent(side, w, weighted, row)
+        totals = table[codes[row]]
         totals[0] += to_left
         totals[1] += to_right
         totals[2] += int(to_left > 0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,9 @@ def plan_folds(grower: Grower, labels: np.ndarray) -> list[Fold]:
         return np.float64(plain_sum(np.delete(w, held)) if weighted else len(w) - len(held))
 
     weighted, ends = grower.rule.weighted, np.bincount(labels).cumsum().tolist()
-    order = np.argsort(labels.astype(np.min_scalar_type(len(ends))), kind="stable")
+    order = np.argsort(labels.astype(np.min_scalar_type(len(ends))), kind="stable").astype(
+        np.uint32
+    )
     folds, previous, alpha = [], weight(order[:0]), grower.alpha
     for start, end in itertools.pairwise(ends):
         own = weight(order[start:end])
@@ -123,7 +125,7 @@ def _add_errors(
     """
     latest = sums[2]
     for position in range(len(held)):
-        row, at, end = held[position], np.int64(where[position]), len(latest)
+        row, at, end = np.int64(held[position]), np.int64(where[position]), len(latest)
         if stale and nodes[at]["right"]:
             end = passed[at]
         while at >= 0:
@@ -141,7 +143,7 @@ def _add_errors(
 
 @kernel(inline=True)
 def _error(
-    rows: Rows, losses: Losses, criterion: int, by_roots: bool, row: int, value: float
+    rows: Rows, losses: Losses, criterion: int, by_roots: bool, row: Any, value: float
 ) -> float:
     y = rows.y[row]
     if criterion <= INFORMATION:
