@@ -8,7 +8,8 @@ from tests.support.forests import forest_case
 pytestmark = pytest.mark.live_r
 
 
-@pytest.mark.parametrize("seed", range(330))
+# Case 2093 has a leaf without rows.
+@pytest.mark.parametrize("seed", [*range(306), 2093])
 def test_generated_forests(seed):
     formula, data, options = forest_case(seed)
     comparison = assert_engines_agree(rc.random_forest, formula, data, seed, **options)

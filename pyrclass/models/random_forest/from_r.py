@@ -60,10 +60,13 @@ def _trees(forest: RValue, classification: bool) -> ForestTrees:
 
     used = np.arange(table("bestvar").shape[1]) < sizes[:, None]
     splits, values = table("nodestatus")[used] != -1, table("nodepred")[used].astype(np.float64)
+    if classification:
+        # R can leave an empty leaf without a class.
+        values = np.maximum(values, 1) - 1
     trees = ForestTrees(
         sizes,
         np.where(splits, table("bestvar")[used] - 1, -1).astype(np.int32),
-        np.where(splits, table("xbestsplit")[used], values - classification),
+        np.where(splits, table("xbestsplit")[used], values),
         values[:0] if classification else values[splits],
     )
     left = table("treemap" if classification else "leftDaughter")[:, : used.shape[1]][used]

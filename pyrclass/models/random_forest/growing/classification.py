@@ -173,7 +173,7 @@ def _label_leaves(
         if nodes.point[node] == _UNLABELLED:
             rows, order = nodes.rows[nodes.bounds[node, 0] : nodes.bounds[node, 1]], nodes.sorted_by
             arrange(columns.places, sample, scan, sums, rows, order[node], node == 0, nodes.spare)
-            nodes.point[node] = contest(sums[TOTAL], 0.0, exact, state)[1]
+            nodes.point[node] = max(contest(sums[TOTAL], 0.0, exact, state)[1], 0)
         elif exact:
             # Each class before that of a pure leaf ties with the starting score of 0.
             skip_draws(state, int(nodes.point[node]) + 1)
@@ -195,7 +195,8 @@ def grow_classification(
             width = _survey_many(sample, scan, classes, rows)
             mixed = width > 1
         nodes.variable[node], nodes.left[node] = -1, 0
-        nodes.point[node] = _UNLABELLED if mixed else sample.y[rows[0]]
+        # A cut between two shares that differ only by rounding can leave a child empty.
+        nodes.point[node] = _UNLABELLED if mixed or not len(rows) else sample.y[rows[0]]
         wanted = node == 0 or (mixed and len(rows) > rules.nodesize)
         if wanted and count < rules.most_nodes and not stop[0]:
             j, below, above, gain = _search(

@@ -41,11 +41,19 @@ def _unpack(
             distinct[starts[j] + rank] = x[j, row]
 
 
+def _column_blocks(columns: np.ndarray) -> list[slice]:
+    return blocks(len(columns), max(1, _CELLS_PER_TASK // columns.shape[1]))
+
+
 def ranked(x: np.ndarray, levels: np.ndarray) -> Columns:
     entries = sorted_entries(x)
     starts = np.concatenate([[0], np.cumsum((entries[:, -1] >> ROW_BITS) + 1)])
     ranks, distinct = np.empty(x.shape, np.uint32), np.empty(starts[-1])
-    _unpack(x, entries, starts, ranks, distinct)
+    thread_map(
+        lambda part: _unpack(x[part], entries[part], starts[part], ranks[part], distinct),
+        _column_blocks(x),
+        x.size,
+    )
     for j in np.flatnonzero(levels):
         ranks[j] = x[j] - 1
     return Columns(ranks, ranks, distinct, starts, levels)
@@ -72,7 +80,7 @@ def with_tie_order(columns: Columns) -> Columns:
             scratch = np.empty(n, np.int64), np.empty(COUNTERS, np.uint32)
             _place_rows(ranks[part], places[part], *scratch)
 
-    thread_map(place, blocks(len(ranks), max(1, _CELLS_PER_TASK // n)), 10 * ranks.size)
+    thread_map(place, _column_blocks(ranks), 10 * ranks.size)
     return columns._replace(places=places)
 
 
