@@ -15,7 +15,7 @@ from pyrclass.core.threads import stop_flag, thread_map
 from pyrclass.models.bagging.record import BaggingRecord
 from pyrclass.models.rpart.api import Problem, RpartRecord, estimated_steps, fit_alone, read_parms
 
-_THREADED_TREE = 50_000
+_THREADED_TREE = 25_000
 
 
 def draw_samples(problem: Problem, nbagg: int, ns: int, rng: Rng) -> np.ndarray:

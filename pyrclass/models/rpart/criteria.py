@@ -50,7 +50,7 @@ def terms(rows: Rows, rule: Rule, row: int, mean: float) -> tuple[int, float, fl
     return 0, (rows.y[row] - mean) * weight, rows.mass[row] if rule.uneven else 1.0
 
 
-@kernel
+@kernel(inline=True)
 def move(
     entries: np.ndarray, rows: Rows, rule: Rule, mean: float, to: np.ndarray, away: np.ndarray
 ) -> None:

@@ -39,7 +39,7 @@ def estimated_steps(problem: Problem, trees: int) -> float:
     frame, classes = problem.frame, len(problem.parms.prior)
     sizes = [len(v.levels) for v in frame.design.variables if v.kind == "factor"]
     subsets = sum(2 ** min(size, MOST_LEVELS) for size in sizes) * classes * (classes > 2)
-    depth = min(problem.control.maxdepth, 8 if problem.control.cp >= 0.005 else 16)
+    depth = min(problem.control.maxdepth, 4 if problem.control.cp >= 0.005 else 8)
     return trees * depth * (frame.columns.size + len(frame) * classes / 2 + subsets)
 
 
@@ -55,7 +55,7 @@ class Grower:
         self._sorted = np.empty((1, 0), np.uint32)
         self._own = threading.local()
         stump = self.rule._replace(maxdepth=0, complete=False)
-        everyone = np.arange(len(problem.frame), dtype=np.uint32)
+        self._everyone = everyone = np.arange(len(problem.frame), dtype=np.uint32)
         self.root_risk = float(self._grow(stump, self._sorted, everyone, _NO_ROWS).nodes["risk"][0])
         self.alpha = problem.control.cp * self.root_risk
 
@@ -75,14 +75,13 @@ class Grower:
         entries = self._sorted if in_place else self._entries()
         if not in_place:
             np.copyto(entries, self._sorted)
-        everyone = np.arange(len(self.rows.y), dtype=np.uint32)
-        return self._grow(self.rule._replace(alpha=self.alpha), entries, everyone, _NO_ROWS)
+        return self._grow(self.rule._replace(alpha=self.alpha), entries, self._everyone, _NO_ROWS)
 
     def fold_tree(self, held: np.ndarray, alpha: float, largest: float = 0.0) -> Grown:
         """The tree without the rows `held`. `largest` is the best improvement of earlier trees."""
         wanted = np.ones(len(self.rows.y), np.uint8)
         wanted[held] = 0
-        training, entries = wanted.view(bool).nonzero()[0].astype(np.uint32), self._entries()
+        training, entries = self._everyone[wanted.view(bool)], self._entries()
         _select_lists(self._sorted, wanted, entries, self.stop)
         rule = self.rule._replace(complete=False, room=1, rivals=self._even_costs, alpha=alpha)
         rule = _with_shrinkage(rule, self.problem, self.rows, training)
@@ -190,7 +189,8 @@ def _rows(problem: Problem) -> tuple[Rows, Losses]:
     if problem.parms.method == "class":
         codes, loss = problem.frame.codes, buffer(problem.parms.loss)
         split_factors, risk_factors = _class_factors(codes, w, problem.parms.prior, loss)
-        rows = Rows(y, codes.astype(np.uint16), w, split_factors[codes] * w, split_factors)
+        mass = w if (split_factors == 1).all() else split_factors[codes] * w
+        rows = Rows(y, codes.astype(np.uint16), w, mass, split_factors)
         return rows, Losses(one, risk_factors, loss)
     is_rate = problem.parms.method == "poisson"
     times = buffer(problem.times) if is_rate else one

@@ -172,9 +172,9 @@ def _best_cut(
     # Moving one row of mass 1 gains at most log(n) + 1 of information.
     leaps = rule.screened and rule.criterion == INFORMATION and not rule.uneven
     rows_per_gain = 1 / (math.log(len(entries)) + 1) if leaps else 0.0
-    position, last = prospect["low"], prospect["high"]
-    while position <= last and not stop[0]:
-        if rises(values, entries, position, position + 1):
+    resume = 0
+    for position in range(prospect["low"], prospect["high"] + 1):
+        if position >= resume and not stop[0] and rises(values, entries, position, position + 1):
             move(entries[moved:position], rows, rule, mean, groups[0], groups[1])
             moved = position
             candidate = score(groups, rows.split_factors, rule.criterion)
@@ -182,8 +182,7 @@ def _best_cut(
                 best, best_position = candidate, position
                 side = side_of_first(groups, rows.split_factors, rule.criterion)
             if leaps:
-                position += max(int((max(best, enough) - candidate) * rows_per_gain) - 1, 0)
-        position += 1
+                resume = position + int((max(best, enough) - candidate) * rows_per_gain)
     if rule.minbucket == 0:
         # R also scores a cut with nothing above it, and an infinite score blocks all splits.
         move(entries[moved:], rows, rule, mean, groups[0], groups[1])

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.core.threads import blocks, thread_map
-from pyrclass.trees.ordering import ROW_BITS, ROW_MASK, sorted_entries
+from pyrclass.trees.ordering import ROW_MASK, sorted_entries
 
 _SHORT = 11
 _PROBE = 512
@@ -46,17 +46,18 @@ def _sort_with_numpy(column: np.ndarray, first: bool, order_matters: bool, out: 
         return False
     missing = np.isnan(column)
     present = len(column) - np.count_nonzero(missing)
-    if not present or (order_matters and first and present < len(column)):
+    if order_matters and first and present < len(column):
         return False
-    if present == len(column):
-        entries = sorted_entries(column[None])[0]
-        out[:] = entries & ROW_MASK
-    else:
-        # numpy's fast sort does not take NaN.
-        known = np.flatnonzero(~missing)
-        entries = sorted_entries(column[known][None])[0]
-        out[:present], out[present:] = known[entries & ROW_MASK], np.flatnonzero(missing)
-    return not order_matters or entries[-1] >> ROW_BITS == present - 1
+    # numpy's fast sort does not take NaN, and is slow on a long run of one value.
+    known = column if present == len(column) else column[~missing]
+    sparse = ties > 0.25 * len(probe)
+    order = sorted_entries(known[None])[0] & ROW_MASK if sparse else np.argsort(known)
+    out[:present] = order if present == len(column) else np.flatnonzero(~missing)[order]
+    out[present:] = np.flatnonzero(missing)
+    if not order_matters:
+        return True
+    values = known[order]
+    return not (values[1:] == values[:-1]).any()
 
 
 @kernel

@@ -35,7 +35,9 @@ def draw_folds(xval: int | np.ndarray, n: int, rng: Rng) -> np.ndarray | None:
     """Each row's fold from 1, as `sample(rep(1:xval, length.out = n), n)` gives it."""
     if isinstance(xval, np.ndarray):
         return xval
-    return sample_positions(rng, n, n) % xval + 1 if xval else None
+    if not xval:
+        return None
+    return (sample_positions(rng, n, n) % xval + 1).astype(np.min_scalar_type(xval))
 
 
 def plan_folds(grower: Grower, labels: np.ndarray) -> list[Fold]:
