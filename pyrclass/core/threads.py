@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import functools
 import os
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -12,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from pyrclass.core.arguments import whole
+from pyrclass.core.blas import one_blas_thread
 from pyrclass.core.errors import ArgumentError
 from pyrclass.core.jit import interpreting
 
@@ -20,8 +19,6 @@ T = TypeVar("T")
 
 # Below this many inner-loop steps, starting threads costs more than it gains.
 THREADED_STEPS = 200_000
-
-_blas_lock = threading.Lock()
 
 
 def thread_count() -> int:
@@ -86,18 +83,9 @@ def blocks(size: int, length: int) -> list[slice]:
     return [slice(start, min(start + length, size)) for start in range(0, size, max(1, length))]
 
 
-@functools.cache
-def _blas_pools(with_scipy: bool) -> Any:
-    """Finding them is slow. scipy has its own BLAS, so they are found anew once that is loaded."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
-
-
 def blas_map(task: Callable[[Item], T], items: Sequence[Item], steps: float) -> list[T]:
     """`thread_map` for tasks that call BLAS, whose own threads would fight these for the cores."""
     if steps < THREADED_STEPS or interpreting():
         return thread_map(task, items, steps)
-    # The limit holds for the whole process, so it is set and restored by one caller at a time.
-    with _blas_lock, _blas_pools("scipy.linalg" in sys.modules).limit(limits=1):
+    with one_blas_thread():
         return thread_map(task, items, steps)
