@@ -16,7 +16,7 @@ measure <- function(call) {
   before <- megabytes("VmRSS")
   times <- once(call)
   peak <- megabytes("VmHWM") - before
-  while (sum(times) < budget || (length(times) < 2 && times[1] < 4 * budget)) {
+  while (sum(times) < budget || (length(times) < 2 && times[1] < long)) {
     times <- c(times, once(call))
   }
   c(min(times), peak)

@@ -15,7 +15,9 @@ import pandas as pd
 from tests.support.plain_r import run_r
 
 # A call is repeated until this much time is spent, and its best run counts.
-BUDGET_SECONDS = 0.4
+BUDGET_SECONDS = 0.25
+# A first run may include loading, so one that is shorter than this always gets a second.
+LONG_SECONDS = 2
 
 
 class Measure(NamedTuple):
@@ -45,7 +47,7 @@ def in_python(call: Callable[[], Any], warm_up: bool) -> Measure:
     before = _megabytes("VmRSS")
     times = [_once(call)]
     peak = _megabytes("VmHWM") - before
-    while sum(times) < BUDGET_SECONDS or (len(times) < 2 and times[0] < 4 * BUDGET_SECONDS):
+    while sum(times) < BUDGET_SECONDS or (len(times) < 2 and times[0] < LONG_SECONDS):
         times.append(_once(call))
     return Measure(min(times), peak)
 
@@ -53,5 +55,7 @@ def in_python(call: Callable[[], Any], warm_up: bool) -> Measure:
 def in_r(code: dict[str, str], setup: str, frames: dict[str, pd.DataFrame]) -> dict[str, Measure]:
     timer = Path(__file__).with_suffix(".R").read_text()
     calls = ", ".join(f"`{name}` = measure(function() {{{text}}})" for name, text in code.items())
-    found = run_r(f"{timer}\nbudget <- {BUDGET_SECONDS}\n{setup}\nlist({calls})", **frames)
+    loads = [f"loadNamespace('{package}')" for package in re.findall(r"(\w+)::", calls)]
+    limits = f"budget <- {BUDGET_SECONDS}; long <- {LONG_SECONDS}"
+    found = run_r("\n".join([timer, limits, *loads, setup, f"list({calls})"]), **frames)
     return {name: Measure(*figures) for name, figures in found.items()}
