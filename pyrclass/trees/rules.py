@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +22,7 @@ def _both(first: Condition, second: Condition) -> Condition:
 
 def merged(path: list[Condition]) -> list[Condition]:
     """The same tests with one condition for each variable, in the order of first use."""
-    found: dict[Hashable, Condition] = {}
+    found: dict[object, Condition] = {}
     for condition in path:
         key = condition if isinstance(condition, Linear) else (type(condition), condition.variable)
         found[key] = _both(found.get(key, condition), condition)

@@ -20,7 +20,7 @@ def whitening(residuals: np.ndarray, names: list[str], label: str) -> np.ndarray
     """The inverse of R in the QR decomposition of `residuals.T`, with Householder's signs."""
     width, n = residuals.shape
     lengths = np.sqrt(np.einsum("ij,ij->i", residuals, residuals))
-    if not ((1 / _SAFE_LENGTH < lengths) & (lengths < _SAFE_LENGTH)).all():
+    if not ((lengths > 1 / _SAFE_LENGTH) & (lengths < _SAFE_LENGTH)).all():
         sizes = np.abs(residuals).max(axis=1, keepdims=True)
         if not np.isfinite(sizes).all():
             large = listing(np.array(names, object)[~np.isfinite(sizes[:, 0])])
