@@ -11,6 +11,12 @@ _HTML_ROWS = 20
 _HTML_COLUMNS = 16
 
 
+def _table_html(table: pd.DataFrame) -> str:
+    limits = {"max_rows": _HTML_ROWS, "max_cols": _HTML_COLUMNS}
+    # Adding 0 turns a negative zero into a plain one.
+    return table.to_html(index=False, border=0, float_format=lambda x: f"{x + 0:.5g}", **limits)
+
+
 class Result(ABC):
     @abstractmethod
     def __str__(self) -> str:
@@ -31,10 +37,7 @@ class Result(ABC):
         return str(self)
 
     def _repr_html_(self) -> str:
-        tables = (
-            table.to_html(index=False, max_rows=_HTML_ROWS, max_cols=_HTML_COLUMNS, border=0)
-            for table in (self.glance(), self.tidy())
-        )
+        tables = map(_table_html, (self.glance(), self.tidy()))
         body = f"<p><strong>{html.escape(self._title()[:300])}</strong></p>{''.join(tables)}"
         # Without these classes, MathJax would typeset a label between two dollar signs.
         return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'

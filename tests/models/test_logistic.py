@@ -42,7 +42,7 @@ def test_fits_equal_rs(engine, case):
     assert fit.iter == expected["iter"]
     np.testing.assert_allclose(fit.coef_table, expected["table"], rtol=1e-9)
     assert_close(fit.confint_default(0.9), expected["limits"])
-    figures = [fit.deviance, fit.null_deviance, fit.aic, fit.glance()["logLik"][0]]
+    figures = [fit.deviance, fit.null_deviance, fit.aic, fit.glance()["log_lik"][0]]
     assert_close(figures, expected["figures"])
     for type in ("link", "response"):
         assert_close(fit.predict(data.head(8), type, se_fit=True), expected[type])

@@ -238,22 +238,22 @@ class LogisticFit(Fit[LogisticRecord]):
     def tidy(self) -> pd.DataFrame:
         """One row for each coefficient, under broom's names, with its odds ratio."""
         table = show.coefficient_table(self.record, self.design)
-        table.columns = pd.Index(["estimate", "std.error", "statistic", "p.value"])
+        table.columns = pd.Index(["estimate", "std_error", "statistic", "p_value"])
         with np.errstate(over="ignore"):
-            table["odds.ratio"] = np.exp(self.record.coefficients)
+            table["odds_ratio"] = np.exp(self.record.coefficients)
         return table.reset_index(names="term")
 
     def glance(self) -> pd.DataFrame:
         record = self.record
         nobs, minus_twice = record.df_residual + record.rank, record.aic - 2 * record.rank
         figures = {
-            "null.deviance": record.null_deviance,
-            "df.null": record.df_null,
-            "logLik": -minus_twice / 2,
-            "AIC": record.aic,
-            "BIC": minus_twice + np.log(nobs) * record.rank,
+            "null_deviance": record.null_deviance,
+            "df_null": record.df_null,
+            "log_lik": -minus_twice / 2,
+            "aic": record.aic,
+            "bic": minus_twice + np.log(nobs) * record.rank,
             "deviance": record.deviance,
-            "df.residual": record.df_residual,
+            "df_residual": record.df_residual,
         }
         return self._glance(**figures).assign(nobs=nobs)
 
