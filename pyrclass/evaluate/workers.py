@@ -28,7 +28,8 @@ def run_jobs(
             'R. Use "loky", the default, or "dask".'
         )
     workers = None if n_jobs is None else min(int(n_jobs), total)
-    parallel, results = joblib.Parallel(workers, return_as="generator"), []
+    # Below this size a copy is quicker than a shared file, which can take joblib 0.1 s to remove.
+    parallel, results = joblib.Parallel(workers, return_as="generator", max_nbytes="16M"), []
     with Progress(total, "Resampling") as progress:
         for result in parallel(
             joblib.delayed(_on_one_blas_thread)(job, *each) for each in arguments
