@@ -23,3 +23,7 @@ def test_generated_data(seed):
 def test_nearly_collinear_columns():
     data = generated(1, 2000, 4)
     assert_engines_agree(rc.qda, "y ~ .", data.assign(x4=data["x1"] + 1e-4 * data["x4"]))
+
+
+def test_many_columns_on_threads():
+    assert_engines_agree(rc.qda, "y ~ .", generated(2, 3000, 150, classes=3))

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import threading
 import warnings
-from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -16,10 +15,8 @@ from statsmodels.genmod.families import Binomial, links
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.tools.sm_exceptions import ModelWarning
 
-from pyrclass.core.threads import blas_map
 from pyrclass.models.logistic.binomial import probability_and_slope, unit_deviances
 
-_FEW_COLUMNS = 64
 # The warning filters belong to the whole process.
 _filters_lock = threading.Lock()
 
@@ -76,6 +73,4 @@ def reweighted_fit(
     with _filters_lock, warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore", ModelWarning)
         model = _FullRankGLM(y, x.T, _Binomial(start), offset, var_weights=weights, hasconst=False)
-        fit = methodcaller("fit", maxiter=maxit, atol=0.1 * epsilon, rtol=epsilon, scale=1.0)
-        # On few columns BLAS threads gain nothing, and cost tenfold when the cores are busy.
-        return blas_map(fit, [model], x.size)[0] if len(x) <= _FEW_COLUMNS else fit(model)
+        return model.fit(maxiter=maxit, atol=0.1 * epsilon, rtol=epsilon, scale=1.0)

@@ -8,30 +8,34 @@ import numpy as np
 
 from pyrclass.core.model_matrix import column_names
 from pyrclass.core.rng import Rng
+from pyrclass.core.threads import blas_map, blocks
 from pyrclass.discriminant.groups import classify_left_out, log_prior, row_blocks
 from pyrclass.discriminant.problem import Problem
 from pyrclass.models.qda.record import QdaRecord
 from pyrclass.models.qda.whitening import whitening
 
 _SMALLEST_SHRINKAGE = 1e-10
+_PANEL_WIDTH = 64
 
 
 def fit(problem: Problem, rng: Rng) -> QdaRecord:
     groups, design = problem.groups, problem.frame.design
     names, lost = column_names(design), int(problem.method != "mle")
-    maps = []
-    with np.errstate(over="ignore", invalid="ignore"):
-        for group, label in enumerate(groups.labels(design)):
-            residuals = problem.x.compress(problem.codes == group, axis=1)
-            # After the first step a constant column is exactly 0, whatever its mean rounds to.
-            residuals -= residuals[:, :1].copy()
-            residuals -= residuals.mean(axis=1, keepdims=True)
-            maps.append(whitening(residuals, names, label) * np.sqrt(groups.counts[group] - lost))
-    scaling = np.array(maps)
+    labels, x, codes = groups.labels(design), problem.x, problem.codes
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def whiten(group: int) -> np.ndarray:
+        residuals = x.compress(codes == group, axis=1)
+        # After the first step a constant column is exactly 0, whatever its mean rounds to.
+        residuals -= residuals[:, :1].copy()
+        residuals -= residuals.mean(axis=1, keepdims=True)
+        return whitening(residuals, names, labels[group]) * np.sqrt(groups.counts[group] - lost)
+
+    scaling = np.array(blas_map(whiten, range(len(labels)), x.size))
     record = QdaRecord(groups, scaling, -2 * np.log(np.abs(scaling.diagonal(0, 1, 2))).sum(axis=1))
     if not problem.cv:
         return record
-    scores = _left_out_scores(record, problem.x, problem.codes, lost)
+    scores = _left_out_scores(record, x, codes, lost)
     left_out = classify_left_out(scores, rng, problem.keeps_defects, guesses=False)
     return replace(record, left_out=left_out)
 
@@ -39,11 +43,23 @@ def fit(problem: Problem, rng: Rng) -> QdaRecord:
 def _distances(record: QdaRecord, x: np.ndarray) -> np.ndarray:
     """Squared Mahalanobis distances, with a row for each group."""
     distances = np.empty((len(record.ldet), x.shape[1]))
-    with np.errstate(over="ignore", invalid="ignore"):
-        for rows in row_blocks(x):
-            for group, mean in enumerate(record.groups.means):
-                white = record.scaling[group].T @ (x[:, rows] - mean[:, None])
-                np.einsum("ij,ij->j", white, white, out=distances[group, rows])
+    # A map is triangular unless the fit is robust, so a panel of its columns ends early.
+    used = record.scaling.any(axis=0)
+    panels = [
+        (panel, len(x) - used[::-1, panel].any(axis=1).argmax())
+        for panel in blocks(len(x), _PANEL_WIDTH)
+    ]
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def measure(rows: slice) -> None:
+        centred, white = np.empty((2, *x[:, rows].shape))
+        for group, mean in enumerate(record.groups.means):
+            np.subtract(x[:, rows], mean[:, None], out=centred)
+            for panel, end in panels:
+                np.matmul(record.scaling[group, :end, panel].T, centred[:end], out=white[panel])
+            np.einsum("ij,ij->j", white, white, out=distances[group, rows])
+
+    blas_map(measure, row_blocks(x), x.size)
     return distances
 
 
