@@ -10,7 +10,7 @@ import numpy as np
 from pyrclass.core.design import Design
 from pyrclass.core.record import Record, require, require_array, require_within
 from pyrclass.models.decision_tree.coding import level_names
-from pyrclass.models.decision_tree.routing import NO_BRANCH, SLACK, Tree
+from pyrclass.models.decision_tree.routing import NO_BRANCH, SLACK, STEP, Tree
 from pyrclass.models.decision_tree.settings import TreeSettings
 from pyrclass.trees.impurities import shares_of
 
@@ -25,7 +25,8 @@ def stretches(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 def leading_class(counts: np.ndarray) -> np.ndarray:
     """For each row, the first class that is the largest apart from rounding."""
-    return (counts >= counts.max(axis=1, keepdims=True) - SLACK).argmax(axis=1)
+    by_class = np.ascontiguousarray(counts.T)
+    return (by_class >= by_class.max(axis=0) - SLACK).argmax(axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +92,21 @@ class TreeNodes(Record):
     def tree(self) -> Tree:
         """Copies for the kernels, which are for reading only."""
         return self.writable()
+
+    @functools.cached_property
+    def steps(self) -> np.ndarray:
+        steps = np.zeros(len(self), STEP)
+        steps["cut"], steps["next"] = np.nan, np.arange(len(self))[:, None]
+        nodes = np.flatnonzero((self.branches > 0) & (self.tests > 0))
+        tests = self.first_test[nodes]
+        linear = self.variable[tests] >= self.coefficients.shape[1]
+        plain = ~np.isnan(self.cut[tests]) & ~linear
+        nodes, tests = nodes[plain], tests[plain]
+        routes = self.routes[self.first_route[tests, None] + [1, 2]]
+        steps["cut"][nodes], steps["variable"][nodes] = self.cut[tests], self.variable[tests]
+        children = self.first_child[nodes, None] + routes
+        steps["next"][nodes, 1:] = np.where(routes == NO_BRANCH, nodes[:, None], children)
+        return steps
 
     def writable(self) -> Tree:
         arrays = {name: getattr(self, name).copy() for name in Tree._fields[:-1]}

@@ -12,6 +12,8 @@ from pyrclass.core.jit import kernel
 NO_BRANCH = -1
 # Sums of fractional rows that are this close count as equal, as in Weka.
 SLACK = 1e-6
+# A node's threshold, with the next node for each `outcome_of`. Other nodes lead to themselves.
+STEP = np.dtype([("cut", "f8"), ("variable", "i4"), ("next", "i4", 3)])
 
 
 class Tree(NamedTuple):
@@ -71,8 +73,8 @@ def branch_of(tree: Tree, node: int, columns: np.ndarray, row: int) -> int:
 def _leaves_of(
     tree: Tree, columns: np.ndarray, row: int, nodes: np.ndarray, parts: np.ndarray
 ) -> int:
-    """List the leaves that a row reaches, with its part in each, and count them."""
-    nodes[0], parts[0] = 0, 1.0
+    """List the leaves that a row reaches from `nodes[0]`, with its part in each, and count them."""
+    parts[0] = 1.0
     done, count = 0, 1
     while done < count:
         node = nodes[done]
@@ -92,18 +94,44 @@ def _leaves_of(
 
 
 @kernel
+def pass_thresholds(
+    steps: np.ndarray, columns: np.ndarray, start: int, moving: np.ndarray, reached: np.ndarray
+) -> None:
+    """Take the rows from `start` on down, until a leaf, a gap or another kind of test.
+
+    As many rows as `moving` holds take each step together, so that their loads overlap.
+    """
+    for first in range(0, len(reached), len(moving)):
+        count = min(len(moving), len(reached) - first)
+        for place in range(count):
+            moving[place] = first + place
+        while count:
+            before, count = count, 0
+            for place in moving[:before]:
+                node = reached[place]
+                step = steps[node]
+                value = columns[step["variable"], start + place]
+                reached[place] = step["next"][int(value <= step["cut"]) + 2 * (value > step["cut"])]
+                moving[count] = place
+                count += int(reached[place] != node)
+
+
+@kernel
 def average_leaves(
     tree: Tree,
     columns: np.ndarray,
     start: int,
+    reached: np.ndarray,
     values: np.ndarray,
     nodes: np.ndarray,
     parts: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """For the rows from `start` on, add the `values` of their leaves to `out`."""
+    """For the rows from `start` on, add the `values` of their leaves below `reached` to `out`."""
     for place in range(len(out)):
-        for i in range(_leaves_of(tree, columns, start + place, nodes, parts)):
+        nodes[0], parts[0] = reached[place], 1.0
+        at_leaf = tree.branches[reached[place]] == 0
+        for i in range(1 if at_leaf else _leaves_of(tree, columns, start + place, nodes, parts)):
             for k in range(values.shape[1]):
                 out[place, k] += parts[i] * values[nodes[i], k]
 
@@ -120,6 +148,7 @@ def count_arrivals(
 ) -> None:
     """Count by class the `rows` that end in each leaf."""
     for row in rows:
+        nodes[0] = 0
         for i in range(_leaves_of(tree, columns, row, nodes, parts)):
             counts[nodes[i], classes[row]] += parts[i]
 

@@ -12,9 +12,11 @@ from pyrclass.models.decision_tree.routing import (
     average_leaves,
     count_arrivals,
     mark_below,
+    pass_thresholds,
 )
 
 _BLOCK = 8192
+_TOGETHER = 128
 
 
 def averaged(nodes: TreeNodes, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -23,7 +25,9 @@ def averaged(nodes: TreeNodes, columns: np.ndarray, values: np.ndarray) -> np.nd
     tree, values = nodes.tree, buffer(values)
 
     def fill(block: slice) -> None:
-        average_leaves(tree, columns, block.start, values, *_scratch(nodes), out[block])
+        reached = np.zeros(block.stop - block.start, np.int64)
+        pass_thresholds(nodes.steps, columns, block.start, np.empty(_TOGETHER, np.int64), reached)
+        average_leaves(tree, columns, block.start, reached, values, *_scratch(nodes), out[block])
 
     thread_map(fill, blocks(len(out), _BLOCK), 10 * len(out))
     return out
