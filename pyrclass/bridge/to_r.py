@@ -64,7 +64,7 @@ def _array(r: EmbeddedR, values: np.ndarray, has_gaps: bool = True) -> Any:
     else:
         flat = flat.astype(np.int32, copy=False)
         kind = r.rinterface.BoolSexpVector if values.dtype == bool else r.rinterface.IntSexpVector
-    vector = kind.from_memoryview(memoryview(flat))
+    vector = kind.from_memoryview(flat.data)
     if values.ndim > 1:
         vector.do_slot_assign("dim", _array(r, np.array(values.shape)))
     return vector
@@ -75,7 +75,7 @@ def _column(r: EmbeddedR, variable: Variable, values: np.ndarray, has_gaps: bool
         return _array(r, values.T, has_gaps)
     codes = (np.fmax(values, NA_INTEGER) if has_gaps else values).astype(np.int32)
     if variable.kind == "logical":
-        return r.rinterface.BoolSexpVector.from_memoryview(memoryview(codes))
+        return r.rinterface.BoolSexpVector.from_memoryview(codes.data)
     factor = _array(r, codes)
     factor.do_slot_assign("levels", strings(r, variable.levels))
     classes = ["ordered", "factor"] if variable.kind == "ordered" else ["factor"]

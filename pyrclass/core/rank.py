@@ -21,7 +21,7 @@ def independent_columns(x: np.ndarray, tolerance: float) -> np.ndarray:
             smallest = np.linalg.eigvalsh(products / norms / norms[:, None])[0]
             if smallest > _CLEARLY_INDEPENDENT:
                 return np.ones(width, bool)
-        x = np.linalg.qr(x.T, mode="r").T
+        x = np.transpose(np.linalg.qr(x.T, mode="r"))
     kept, rank = np.zeros(width, bool), 0
     basis = np.empty((x.shape[1], x.shape[1]))
     for position, column in enumerate(x):

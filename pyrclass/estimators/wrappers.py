@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pyrclass.core.arguments import INT_MAX, optional_module
+from pyrclass.core.columns import as_factor, read_column
 from pyrclass.core.errors import DataError
 from pyrclass.core.rng import Rng, stream
 from pyrclass.core.table import as_frame
@@ -143,21 +144,27 @@ class Classifier(ClassifierMixin, Estimator):
         return tags
 
     def _response(self, y: Any) -> Any:
-        labels = validation.column_or_1d(y, warn=True)
-        if pd.isna(labels).any() or (labels.dtype.kind == "f" and np.isinf(labels).any()):
-            raise DataError("y has NaN or infinite values. Drop those rows.")
+        # The model gets the levels in R's order, which decides ties and draws.
+        if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+            given = pd.Series(y, copy=False)
+        else:
+            labels = validation.column_or_1d(y, warn=True)
+            given = pd.Series(labels if labels.dtype.kind in "OU" else pd.Categorical(labels))
+        column = as_factor(read_column(given, "y")).without_unused_levels()
+        assert column.categories is not None
         # Only the distinct labels are checked, since sorting a million strings is slow.
-        distinct = pd.unique(labels)
+        distinct = column.categories.to_numpy()
+        if np.isnan(column.values).any() or (
+            distinct.dtype.kind == "f" and np.isinf(distinct).any()
+        ):
+            raise DataError("y has NaN or infinite values. Drop those rows.")
         check_classification_targets(distinct)
         self.classes_ = np.sort(distinct)
         if self._binary and len(self.classes_) > 2:
             raise DataError("Only binary classification is supported. Use MultinomClassifier.")
         if len(self.classes_) < 2:
             raise DataError(f"y has one class, {self.classes_[0]!r}, and two are needed.")
-        # The model gets the levels in R's order, which decides ties and draws.
-        if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-            return pd.Categorical(y).remove_unused_categories()
-        return labels if labels.dtype.kind in "OU" else pd.Categorical(labels)
+        return pd.Categorical.from_codes(column.codes(), column.categories, validate=False)
 
     def _positions(self) -> np.ndarray:
         """Where each level of the fit stands in `classes_`."""

@@ -130,7 +130,7 @@ def _normal(mean: np.ndarray, whitening: np.ndarray) -> Any:
     if len(mean) == 1:
         return stats.norm(mean[0], 1 / abs(whitening.item()))
     # Given the covariance itself, scipy would take very unequal scales for singularity.
-    root = np.linalg.qr(np.linalg.inv(whitening), mode="r").T
+    root = np.transpose(np.linalg.qr(np.linalg.inv(whitening), mode="r"))
     return stats.multivariate_normal(
         mean, stats.Covariance.from_cholesky(root * np.sign(root.diagonal()))
     )

@@ -6,6 +6,7 @@ start, the link's limits and the stopping rule all do.
 
 from __future__ import annotations
 
+import contextlib
 import threading
 import warnings
 from typing import Any
@@ -15,8 +16,11 @@ from statsmodels.genmod.families import Binomial, links
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.tools.sm_exceptions import ModelWarning
 
+from pyrclass.core.blas import one_blas_thread
 from pyrclass.models.logistic.binomial import probability_and_slope, unit_deviances
 
+# On a smaller matrix, BLAS's threads cost more than they gain.
+_THREADED_VALUES = 2_000_000
 # The warning filters belong to the whole process.
 _filters_lock = threading.Lock()
 
@@ -70,7 +74,8 @@ def reweighted_fit(
     maxit: int,
 ) -> Any:
     """statsmodels' result, from the probabilities `start`. The rows of `x` are its columns."""
-    with _filters_lock, warnings.catch_warnings(), np.errstate(all="ignore"):
+    threads = contextlib.nullcontext() if x.size > _THREADED_VALUES else one_blas_thread()
+    with _filters_lock, threads, warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore", ModelWarning)
         model = _FullRankGLM(y, x.T, _Binomial(start), offset, var_weights=weights, hasconst=False)
         return model.fit(maxiter=maxit, atol=0.1 * epsilon, rtol=epsilon, scale=1.0)

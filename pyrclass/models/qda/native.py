@@ -44,7 +44,7 @@ def _distances(record: QdaRecord, x: np.ndarray) -> np.ndarray:
     """Squared Mahalanobis distances, with a row for each group."""
     distances = np.empty((len(record.ldet), x.shape[1]))
     # A map is triangular unless the fit is robust, so a panel of its columns ends early.
-    used = record.scaling.any(axis=0)
+    used = np.abs(record.scaling).max(axis=0)
     panels = [
         (panel, len(x) - used[::-1, panel].any(axis=1).argmax())
         for panel in blocks(len(x), _PANEL_WIDTH)
