@@ -1,5 +1,6 @@
 import functools
 import os
+import signal
 
 import matplotlib
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import settings
 
 import pyrclass as rc
 
+# A shell's background job starts with Ctrl-C ignored, and the tests of Ctrl-C would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 matplotlib.use("Agg")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
