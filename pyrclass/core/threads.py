@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 # Below this many inner-loop steps, starting threads costs more than it gains.
 THREADED_STEPS = 200_000
+_POLL_SECONDS = 0.1
 
 
 def thread_count() -> int:
@@ -69,7 +70,9 @@ def thread_map(
         for worker in workers:
             worker.start()
         for worker in workers:
-            worker.join()
+            # An endless wait misses Ctrl-C once Polars has set its own signal handler.
+            while worker.is_alive():
+                worker.join(_POLL_SECONDS)
     except BaseException:
         halt[0] = 1
         raise
