@@ -58,6 +58,11 @@ class Variable(Record):
         return self.kind in FACTOR_KINDS
 
     @property
+    def level_names(self) -> tuple[str, ...]:
+        """The levels, which for a logical variable are R's two words."""
+        return ("FALSE", "TRUE") if self.kind == "logical" else self.levels
+
+    @property
     def width(self) -> int:
         return len(self.levels) if self.kind == "matrix" else 1
 

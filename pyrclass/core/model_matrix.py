@@ -32,16 +32,12 @@ class _Part(NamedTuple):
     indicators: bool
 
 
-def _levels(variable: Variable) -> tuple[str, ...]:
-    return ("FALSE", "TRUE") if variable.kind == "logical" else variable.levels
-
-
 def _is_coded(variable: Variable) -> bool:
     return variable.is_factor or variable.kind == "logical"
 
 
 def _suffixes(variable: Variable, indicators: bool) -> tuple[str, ...]:
-    levels = _levels(variable)
+    levels = variable.level_names
     if not _is_coded(variable) or indicators:
         return levels or ("",)
     if variable.kind == "ordered":
@@ -50,7 +46,7 @@ def _suffixes(variable: Variable, indicators: bool) -> tuple[str, ...]:
 
 
 def _check_levels(variable: Variable) -> None:
-    count = len(_levels(variable))
+    count = len(variable.level_names)
     if _is_coded(variable) and count < 2:
         raise DataError(f"{variable.name!r} needs two or more levels. Drop it from the formula.")
     if variable.kind == "ordered" and count > _MOST_ORDERED_LEVELS:
@@ -144,7 +140,7 @@ def _coded(frame: ModelFrame, part: _Part) -> np.ndarray:
     variable, values = frame.design.variables[part.position], frame.values(part.position)
     if not _is_coded(variable):
         return np.atleast_2d(values)
-    count = len(_levels(variable))
+    count = len(variable.level_names)
     numbers = values + 1 if variable.kind == "logical" else values
     if variable.kind == "ordered" and not part.indicators:
         rows = polynomial_contrasts(count)[:, level_codes(numbers)]

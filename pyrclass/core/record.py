@@ -25,9 +25,7 @@ class Record:
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray):
-                frozen = np.asarray(value, order="C").view()
-                frozen.flags.writeable = False
-                vars(self)[name] = frozen
+                vars(self)[name] = read_only(np.asarray(value, order="C"))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Going through the constructor freezes the arrays again.
@@ -39,6 +37,13 @@ class Record:
         Kernels do not check bounds, so every dtype, shape, link and index must be checked here.
         """
         raise NotImplementedError
+
+
+def read_only(values: np.ndarray) -> np.ndarray:
+    """A view that kernels see as they see the arrays of a record."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
 
 
 def require(condition: object, what: str) -> None:
@@ -62,3 +67,12 @@ def require_within(name: str, array: np.ndarray, low: int, high: int) -> None:
     require(
         array.size == 0 or (low <= array.min() and array.max() <= high), f"{name} is out of range"
     )
+
+
+def require_classes(classes: np.ndarray, counts: np.ndarray, design: Design) -> None:
+    """`classes` are the rising positions of two or more levels, and `counts` their rows."""
+    require_array("classes", classes, np.int64, None)
+    require_within("classes", classes, 0, len(design.levels) - 1)
+    require(len(classes) > 1 and (np.diff(classes) > 0).all(), "the classes are out of order")
+    require_array("counts", counts, np.int64, len(classes))
+    require_within("counts", counts, 1, 2**53)

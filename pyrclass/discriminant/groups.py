@@ -16,7 +16,7 @@ from pyrclass.core.max_col import max_col
 from pyrclass.core.model_matrix import column_names
 from pyrclass.core.r_math import softmax_rows
 from pyrclass.core.r_value import RValue
-from pyrclass.core.record import Record, require, require_array, require_within
+from pyrclass.core.record import Record, require, require_array, require_classes, require_within
 from pyrclass.core.rng import Rng
 from pyrclass.core.threads import blocks
 
@@ -43,12 +43,8 @@ class Groups(Record):
         return [design.levels[position] for position in self.classes]
 
     def check(self, design: Design) -> None:
-        require_array("classes", self.classes, np.int64, None)
-        require_within("classes", self.classes, 0, len(design.levels) - 1)
+        require_classes(self.classes, self.counts, design)
         size = len(self.classes)
-        require(size > 1 and (np.diff(self.classes) > 0).all(), "the classes are out of order")
-        require_array("counts", self.counts, np.int64, size)
-        require_within("counts", self.counts, 1, 2**53)
         require_array("prior", self.prior, np.float64, size)
         require_array("means", self.means, np.float64, size, len(column_names(design)))
         require((self.prior >= 0).all() and self.prior.sum() < 2, "the prior is out of range")

@@ -26,7 +26,7 @@ def _cut_text(variable: Variable, cut: float, digits: int) -> str:
 
 
 def level_names(condition: Among, design: Design) -> list[str]:
-    names = [*(design.variables[condition.variable].levels or ("FALSE", "TRUE")), "missing"]
+    names = [*design.variables[condition.variable].level_names, "missing"]
     return [names[level] or '""' for level in condition.levels]
 
 

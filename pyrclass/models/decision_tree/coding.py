@@ -6,11 +6,8 @@ import numpy as np
 
 from pyrclass.core.design import Design, Variable
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.record import read_only
 from pyrclass.models.decision_tree.settings import TreeSettings
-
-
-def level_names(variable: Variable) -> tuple[str, ...]:
-    return ("FALSE", "TRUE") if variable.kind == "logical" else variable.levels
 
 
 def is_nominal(variable: Variable, settings: TreeSettings) -> bool:
@@ -21,7 +18,7 @@ def is_nominal(variable: Variable, settings: TreeSettings) -> bool:
 
 def nominal_levels(design: Design, settings: TreeSettings) -> np.ndarray:
     """The number of levels of each predictor, or 0 if it is split at a threshold."""
-    counts = [len(level_names(v)) if is_nominal(v, settings) else 0 for v in design.variables]
+    counts = [len(v.level_names) if is_nominal(v, settings) else 0 for v in design.variables]
     return np.array(counts, np.int64)
 
 
@@ -34,12 +31,6 @@ def coded_columns(frame: ModelFrame, fill: np.ndarray | None = None) -> np.ndarr
     if fill is not None and not frame.is_finite:
         columns = np.where(np.isnan(columns), fill[:, None], columns)
     return read_only(columns)
-
-
-def read_only(values: np.ndarray) -> np.ndarray:
-    view = values.view()
-    view.flags.writeable = False
-    return view
 
 
 def typical_values(frame: ModelFrame) -> np.ndarray:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from pyrclass.core.design import Design
-from pyrclass.models.decision_tree.coding import level_names
 from pyrclass.models.decision_tree.record import TreeNodes
 from pyrclass.trees.outline import Among, Condition, Interval, Linear, Outline
 
@@ -34,7 +33,7 @@ def branch_conditions(
         sides[routes[1]] = Interval(j, high=cut, closed="right")
         return [sides.get(branch, Among(j, (-1,))) for branch in range(branches)]
     members: dict[int, list[int]] = {}
-    for level in range(len(level_names(design.variables[j]))):
+    for level in range(len(design.variables[j].level_names)):
         outcome = level + 1 if np.isnan(cut) else 1 + (level + 1 > cut)
         members.setdefault(routes[outcome], []).append(level)
     members.setdefault(routes[0], []).append(-1)

@@ -7,10 +7,10 @@ import numpy as np
 from pyrclass.core.errors import DataError, listing, warn
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.memory import require_memory
+from pyrclass.core.record import read_only
 from pyrclass.models.decision_tree.coding import (
     coded_columns,
     nominal_levels,
-    read_only,
     typical_values,
 )
 from pyrclass.models.decision_tree.linear import MOST_COMBINATIONS

@@ -9,7 +9,6 @@ import numpy as np
 
 from pyrclass.core.design import Design
 from pyrclass.core.record import Record, require, require_array, require_within
-from pyrclass.models.decision_tree.coding import level_names
 from pyrclass.models.decision_tree.routing import NO_BRANCH, SLACK, STEP, Tree
 from pyrclass.models.decision_tree.settings import TreeSettings
 from pyrclass.trees.impurities import shares_of
@@ -150,7 +149,7 @@ class TreeNodes(Record):
 
     def _check_tests(self, design: Design) -> None:
         require_within("variable", self.variable, 0, sum(self.coefficients.shape) - 1)
-        levels = [len(level_names(variable)) for variable in design.variables]
+        levels = [len(variable.level_names) for variable in design.variables]
         numeric = np.array([variable.kind == "numeric" for variable in design.variables])
         require(np.isfinite(self.coefficients).all(), "a coefficient is not finite")
         require(not self.coefficients[:, ~numeric].any(), "a factor has a coefficient")
@@ -206,5 +205,5 @@ class DecisionTreeRecord(Record):
         if self.fill is not None:
             require_array("fill", self.fill, np.float64, len(design.variables))
             for variable, value in zip(design.variables, self.fill, strict=True):
-                known = np.isnan(value) or 1 <= value <= len(level_names(variable))
+                known = np.isnan(value) or 1 <= value <= len(variable.level_names)
                 require(variable.kind == "numeric" or known, "an imputed value is no level")

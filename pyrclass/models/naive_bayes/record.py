@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyrclass.core.design import Design, Variable
-from pyrclass.core.record import Record, require, require_array, require_within
+from pyrclass.core.record import Record, require, require_array, require_classes, require_within
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +71,8 @@ class NaiveBayesRecord(Record):
     r_defects: str | None
 
     def check(self, design: Design) -> None:
-        require_array("classes", self.classes, np.int64, None)
-        require_within("classes", self.classes, 0, len(design.levels) - 1)
+        require_classes(self.classes, self.counts, design)
         size = len(self.classes)
-        require(size > 1 and (np.diff(self.classes) > 0).all(), "the classes are out of order")
-        require_array("counts", self.counts, np.int64, size)
-        require_within("counts", self.counts, 1, 2**53)
         require(isinstance(self.layout, Layout), "the layout is malformed")
         self.layout.check(design)
         require_array("means", self.means, np.float64, size, len(self.layout.normal))

@@ -9,6 +9,7 @@ import numpy as np
 
 from pyrclass.core.errors import DataError
 from pyrclass.core.r_math import long_mean, long_sum, plain_sum
+from pyrclass.core.record import read_only
 from pyrclass.core.rng import Rng
 from pyrclass.models.random_forest.growing.classification import grow_classification, weigh_classes
 from pyrclass.models.random_forest.growing.columns import (
@@ -30,7 +31,7 @@ from pyrclass.models.random_forest.growing.workspace import (
 from pyrclass.models.random_forest.permutation import new_buffers, permute
 from pyrclass.models.random_forest.problem import Problem
 from pyrclass.models.random_forest.record import level_counts
-from pyrclass.models.random_forest.routing import Tree, descend_outside, factor_flags, read_only
+from pyrclass.models.random_forest.routing import Tree, descend_outside, factor_flags
 
 # With a class lighter than this, R's guard against a side without weight can apply.
 _LIGHT_CLASS = 1e-4

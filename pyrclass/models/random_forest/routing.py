@@ -29,13 +29,6 @@ def factor_flags(levels: np.ndarray) -> np.ndarray:
     return levels > 0 if levels.any() else np.empty(0, bool)
 
 
-def read_only(values: np.ndarray) -> np.ndarray:
-    """A view that kernels see as they see the arrays of a record."""
-    view = values.view()
-    view.flags.writeable = False
-    return view
-
-
 @kernel(inline=True)
 def child(tree: Tree, node: int, j: int, value: float) -> int:
     point, left = tree.point[node], np.int64(tree.left[node])
