@@ -8,9 +8,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
 from pyrclass.core.progress import Progress
-from pyrclass.network.kernels import add_multiple, clear, dot
+from pyrclass.network.kernels import add_multiple, dot
 
 _SHORTENING = 0.2
 # The share of the linear prediction by which a step must lower the objective.

@@ -11,12 +11,12 @@ import pandas as pd
 from pyrclass.core.fit import Fit, R
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.jit import uncompiled_if_small
+from pyrclass.core.magnitudes import refuse_huge
 from pyrclass.core.max_col import max_col
 from pyrclass.core.r_value import RValue
 from pyrclass.core.rng import Rng, Seed, stream
 from pyrclass.core.threads import blocks
 from pyrclass.network.passes import Activations
-from pyrclass.network.problem import refuse_extremes
 from pyrclass.network.record import Network
 
 _CELLS_AT_ONCE = 2**22
@@ -83,7 +83,7 @@ class NetworkFit(Fit[R]):
 
     def _predict(self, data: Any, type: str, seed: Seed) -> Any:
         frame, classes = self._rows(data), self._network.classes
-        refuse_extremes(self.model, frame)
+        refuse_huge(frame, self.model)
         with stream(seed) as rng:
             raw, choice = self._outputs(frame, type == "class", rng)
         if type == "class":

@@ -11,6 +11,7 @@ import math
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
 from pyrclass.network.record import OUTPUT_KINDS
 
@@ -29,12 +30,6 @@ _BLOCK = 256
 def add_multiple(total: np.ndarray, values: np.ndarray, factor: float) -> None:
     for i in range(len(total)):
         total[i] += values[i] * factor
-
-
-@kernel(inline=True)
-def clear(values: np.ndarray) -> None:
-    for i in range(len(values)):
-        values[i] = 0.0
 
 
 @kernel

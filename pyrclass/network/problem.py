@@ -14,6 +14,7 @@ from pyrclass.core.design import Design
 from pyrclass.core.errors import ArgumentError, DataError, FormulaError, RError
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.jit import uncompiled_if_small
+from pyrclass.core.magnitudes import LARGEST, refuse_huge
 from pyrclass.core.memory import require_memory
 from pyrclass.core.model_matrix import column_terms
 from pyrclass.core.progress import Progress
@@ -21,9 +22,6 @@ from pyrclass.core.training_frame import model_frame
 from pyrclass.network.bfgs import Limits, minimise
 from pyrclass.network.passes import Loss
 from pyrclass.network.record import Network, Wiring
-
-# Squared gradients must not overflow, or R's line search may never end.
-_LARGEST = 1e100
 
 
 def read_frame(model: str, formula: str, data: Any, na_action: str, **options: Any) -> ModelFrame:
@@ -36,23 +34,16 @@ def read_frame(model: str, formula: str, data: Any, na_action: str, **options: A
             f"{model} needs one response, but {response.name} has several columns. For counts of "
             "classes, use one row for each class, with the counts as weights."
         )
-    refuse_extremes(model, frame)
+    # Squared gradients must not overflow, or R's line search may never end.
+    refuse_huge(frame, model)
     return frame
-
-
-def refuse_extremes(model: str, frame: ModelFrame) -> None:
-    frame.refuse_infinite(model)
-    columns = frame.columns.ravel()
-    if max(np.fmax.reduce(columns, initial=0), -np.fmin.reduce(columns, initial=0)) > _LARGEST:
-        problem = f"{model} cannot take values beyond {_LARGEST:g}"
-        frame.refuse(lambda values: np.abs(values) > _LARGEST, problem, "Rescale them.")
 
 
 def _refuse_extreme_targets(model: str, frame: ModelFrame) -> None:
     for name, values in (("response", frame.y), ("weights", frame.weights)):
-        if values is not None and np.abs(values).max() > _LARGEST:
+        if values is not None and np.abs(values).max() > LARGEST:
             raise DataError(
-                f"{model} cannot take infinite values, or any beyond {_LARGEST:g}, and there are "
+                f"{model} cannot take infinite values, or any beyond {LARGEST:g}, and there are "
                 f"some in the {name}. Drop or rescale them."
             )
 

@@ -1,1 +1,1 @@
-"""The sizes of numeric columns: limits on them, and standardising as R does."""
+"""Standardising numeric columns as R does."""

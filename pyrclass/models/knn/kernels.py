@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
 from pyrclass.core.rng_kernels import uniform
 
@@ -51,18 +52,17 @@ def _insert(
 
 @kernel(inline=True)
 def _measure(distances: np.ndarray, count: int, k: int, band: np.ndarray) -> None:
-    size, clear = k, 0
+    size, nearer = k, 0
     while size < count and distances[size] <= distances[k - 1] * (1 + FUZZ):
         size += 1
-    while clear < k - 1 and distances[clear] < distances[k - 1] * (1 - FUZZ):
-        clear += 1
-    band[SIZE], band[CLEAR] = size, clear
+    while nearer < k - 1 and distances[nearer] < distances[k - 1] * (1 - FUZZ):
+        nearer += 1
+    band[SIZE], band[CLEAR] = size, nearer
 
 
 @kernel(inline=True)
 def _tally(members: np.ndarray, count: int, votes: np.ndarray) -> None:
-    for code in range(len(votes)):
-        votes[code] = 0
+    clear(votes)
     for place in range(count):
         votes[members[place]] += 1
 
@@ -71,8 +71,7 @@ def _tally(members: np.ndarray, count: int, votes: np.ndarray) -> None:
 def _gower_bounds(near: np.ndarray, tile: np.ndarray, caps: np.ndarray, bounds: np.ndarray) -> None:
     for slot in range(len(near)):
         sums = bounds[slot]
-        for place in range(len(sums)):
-            sums[place] = 0
+        clear(sums)
         for j in range(len(caps)):
             value, cap, column = near[slot, j], np.float32(caps[j]), tile[j]
             for place in range(len(sums)):
@@ -204,15 +203,15 @@ def settle(
 
 
 @kernel(inline=True)
-def _draw_seats(state: np.ndarray, members: np.ndarray, size: int, clear: int, k: int) -> None:
+def _draw_seats(state: np.ndarray, members: np.ndarray, size: int, nearer: int, k: int) -> None:
     """The tied rows compete for the seats that the clearly nearer ones leave."""
-    seats = k - clear
+    seats = k - nearer
     for place in range(k, size):
-        if (place - clear + 1) * uniform(state) < seats:
+        if (place - nearer + 1) * uniform(state) < seats:
             # R offsets the seat's number once too often, so the last ones have no effect.
-            seat = clear + int(uniform(state) * seats)
+            seat = nearer + int(uniform(state) * seats)
             if seat < seats:
-                members[clear + seat] = members[place]
+                members[nearer + seat] = members[place]
 
 
 @kernel

@@ -11,6 +11,7 @@ from pyrclass.core.arguments import flag, one_of, whole
 from pyrclass.core.design import Design
 from pyrclass.core.errors import ArgumentError, DataError, listing, warn
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.magnitudes import refuse_huge, refuse_out_of_scale
 from pyrclass.core.memory import require_memory
 from pyrclass.core.model_matrix import model_matrix
 from pyrclass.core.training_frame import model_frame
@@ -21,7 +22,6 @@ from pyrclass.models.knn.record import (
     coordinate_names,
     with_ranks,
 )
-from pyrclass.scales.limits import refuse_huge, refuse_out_of_scale
 
 
 def read_rule(k: int, least_votes: int, use_all: bool, scale: bool | str, distance: str) -> Rule:

@@ -11,10 +11,10 @@ import numpy as np
 from pyrclass.core.arguments import one_of
 from pyrclass.core.errors import DataError, FormulaError, listing, warn
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.magnitudes import refuse_out_of_scale
 from pyrclass.core.memory import require_memory
 from pyrclass.core.training_frame import model_frame
 from pyrclass.models.logistic.record import term_names
-from pyrclass.scales.limits import refuse_out_of_scale
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from pyrclass.core.errors import ArgumentError
 from pyrclass.core.fit import Fit, call_text
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.levels import level_label
+from pyrclass.core.magnitudes import refuse_huge
 from pyrclass.core.memory import require_memory
 from pyrclass.core.r_math import softmax_rows
 from pyrclass.core.r_terms import call_from_r
@@ -33,7 +34,6 @@ from pyrclass.models.naive_bayes.problem import (
 )
 from pyrclass.models.naive_bayes.record import Layout, NaiveBayesRecord, level_counts
 from pyrclass.models.naive_bayes.scoring import Scorer
-from pyrclass.scales.limits import refuse_huge
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,10 +12,10 @@ from pyrclass.core.arguments import one_of
 from pyrclass.core.defects import keeps_defects
 from pyrclass.core.errors import DataError, listing, warn
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.magnitudes import refuse_huge
 from pyrclass.core.memory import require_memory
 from pyrclass.core.training_frame import model_frame
 from pyrclass.models.naive_bayes.record import Layout, NaiveBayesRecord
-from pyrclass.scales.limits import refuse_huge
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from pyrclass.core.arguments import flag, number, one_of, positive, public, whol
 from pyrclass.core.errors import ArgumentError, DataError
 from pyrclass.core.fit import call_text
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.magnitudes import refuse_huge
 from pyrclass.core.memory import require_memory
 from pyrclass.core.model_matrix import model_matrix
 from pyrclass.core.r_terms import call_from_r
@@ -26,7 +27,6 @@ from pyrclass.models.svm.libsvm import NO_SOLUTION, NO_VECTORS
 from pyrclass.models.svm.probabilities import class_shares
 from pyrclass.models.svm.problem import Problem, read_frame, read_scale, read_weights
 from pyrclass.models.svm.record import KERNELS, MOST_DEGREES, Settings, SvmRecord, matrix_names
-from pyrclass.scales.limits import refuse_huge
 from pyrclass.scales.standard import standardised
 
 _SCRIPT = Script("svm", "e1071")

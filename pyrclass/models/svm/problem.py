@@ -14,11 +14,11 @@ from pyrclass.core.arguments import flag, one_of, per_level
 from pyrclass.core.errors import ArgumentError, DataError, listing, warn
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.levels import level_label
+from pyrclass.core.magnitudes import LARGEST, SMALLEST, refuse_out_of_scale
 from pyrclass.core.memory import require_memory
 from pyrclass.core.model_matrix import column_terms, model_matrix
 from pyrclass.core.training_frame import model_frame
 from pyrclass.models.svm.record import TYPES, Settings, matrix_names
-from pyrclass.scales.limits import LARGEST, SMALLEST, refuse_out_of_scale
 
 # libsvm keeps kernel values in single precision.
 _LARGEST_KERNEL = 1e38

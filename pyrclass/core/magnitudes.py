@@ -1,4 +1,4 @@
-"""Refusing columns whose squares a double cannot hold."""
+"""Refusing columns that are too large or too small for a model's arithmetic."""
 
 from __future__ import annotations
 
@@ -7,21 +7,22 @@ import numpy as np
 from pyrclass.core.errors import DataError, listing
 from pyrclass.core.frame import ModelFrame
 
+# A double holds sums of the squares of values between these.
 SMALLEST, LARGEST = 1e-100, 1e100
 
 
-def refuse_huge(frame: ModelFrame, model: str) -> None:
-    """Infinite values are refused too."""
+def refuse_huge(frame: ModelFrame, model: str, largest: float = LARGEST) -> None:
+    """Refuse predictors that are infinite, or beyond `largest` either way."""
     with np.errstate(all="ignore"):
-        if np.einsum("ij,ij", frame.columns, frame.columns) <= LARGEST**2:
+        if np.einsum("ij,ij", frame.columns, frame.columns) < largest**2:
             return
     frame.refuse_infinite(model)
-    if _is_huge(frame.columns).any():
-        frame.refuse(_is_huge, f"{model} cannot take values beyond {LARGEST}", "Rescale them.")
 
+    def is_huge(values: np.ndarray) -> np.ndarray:
+        return (values > largest) | (values < -largest)
 
-def _is_huge(values: np.ndarray) -> np.ndarray:
-    return (values > LARGEST) | (values < -LARGEST)
+    if is_huge(frame.columns).any():
+        frame.refuse(is_huge, f"{model} cannot take values beyond {largest:g}", "Rescale them.")
 
 
 def refuse_out_of_scale(frame: ModelFrame, model: str) -> None:
