@@ -24,7 +24,7 @@ MAY_IMPORT = {
     "__main__": {"cli"},
     "__init__": set(),
 }
-SOLE_IMPORTERS = {"numba": ("core", "jit"), "rpy2": ("bridge", "startup")}
+SOLE_IMPORTERS = {"numba": ("core", "compiler"), "rpy2": ("bridge", "startup")}
 
 
 def imports():

@@ -1,4 +1,4 @@
-"""The one way to compile a kernel, and the only module that imports numba.
+"""The one way to declare a kernel, which runs compiled or, for small jobs, as plain Python.
 
 Kernels never use fastmath, which reorders sums and so changes ties. They release the GIL, and
 division by zero follows IEEE 754.
@@ -10,7 +10,6 @@ import contextlib
 import functools
 import hashlib
 import os
-import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -53,36 +52,27 @@ class Kernel:
 
     @functools.cached_property
     def _numba_type_(self) -> Any:
-        import numba
+        from pyrclass.core import compiler
 
-        inner = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **self.targetoptions)
         # The type holds only a weak reference.
-        self._inner = inner(self.py_func)
-        return numba.types.Dispatcher(self._inner)
+        self._callee = compiler.callee(self.py_func, self.targetoptions)
+        return self._callee._numba_type_
 
     @functools.cached_property
     def _entry(self) -> Any:
         with _setup_lock:
-            import numba
+            from pyrclass.core import compiler
 
-            _announce_compiling()
-            options = self.targetoptions | {"forceinline": False}
-            dispatcher = numba.njit(no_cfunc_wrapper=True, **options)(self.py_func)
-            checks = "-checked" if numba.config.BOUNDSCHECK else ""
+            checks = "-checked" if compiler.checks_bounds() else ""
             folder = _writable(cache_folder() / (self._fingerprint + checks))
-            if folder is not None:
-                # numba offers no folder per function, but it reads this setting only here.
-                before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-                try:
-                    dispatcher.enable_caching()
-                finally:
-                    numba.config.CACHE_DIR = before
-            return dispatcher
+            options = self.targetoptions | {"forceinline": False}
+            return compiler.entry(self.py_func, options, folder)
 
     @functools.cached_property
     def _fingerprint(self) -> str:
         """A hash of all that is compiled in. numba's own cache overlooks callees in other files."""
-        digest = hashlib.sha256(Path(__file__).read_bytes())
+        digest = hashlib.sha256(_source(__file__))
+        digest.update(_source(str(Path(__file__).with_name("compiler.py"))))
         pending, seen = [self], {self}
         while pending:
             function = pending.pop().py_func
@@ -171,22 +161,3 @@ def _global_names(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _global_names(constant)
-
-
-@functools.cache
-def _announce_compiling() -> None:
-    """Print one line per process when the first kernel is compiled rather than loaded."""
-    from numba.core import event
-
-    class Notice(event.Listener):
-        given = False
-
-        def on_start(self, started: Any) -> None:
-            if not self.given and started.data["dispatcher"].__module__.startswith("pyrclass"):
-                self.given = True
-                print("pyrclass: compiling, which later runs will skip.", file=sys.stderr)
-
-        def on_end(self, ended: Any) -> None:
-            pass
-
-    event.register("numba:compile", Notice())

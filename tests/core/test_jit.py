@@ -48,3 +48,13 @@ def test_a_first_small_call_needs_no_numba():
         run_python(f"{DRAW}; import sys; assert 'numba' not in sys.modules", PYRCLASS_JIT="")
         == EXPECTED
     )
+
+
+def test_compiling_leaves_the_collector_and_the_users_own_numba_as_they_were(tmp_path):
+    code = f"""
+        import gc, numba
+        {DRAW}
+        half = numba.njit(lambda x: max(x, 0) / 2)
+        print(gc.isenabled(), numba.njit(lambda x: half(x) + 1)(5), half(7))
+    """
+    assert finish(compiled(tmp_path, code))[0] == f"{EXPECTED}\nTrue 3.5 3.5"
