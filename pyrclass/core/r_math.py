@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 
@@ -46,6 +48,21 @@ def c_exp(values: np.ndarray) -> np.ndarray:
     from scipy.special import inv_boxcox
 
     return inv_boxcox(values, 0.0)
+
+
+def c_function(name: str, values: np.ndarray) -> np.ndarray:
+    """The C library's function `name`, for those that only `math` calls directly."""
+    # numpy's version has R's infinities and NaN, where `math` would raise.
+    found = getattr(np, name)(values)
+    finite = np.isfinite(found)
+    found[finite] = np.fromiter(map(getattr(math, name), values[finite].tolist()), np.float64)
+    return found
+
+
+def remainder(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """R's `%%`, which takes the whole multiples away in extended precision, not exactly."""
+    rest = x - np.floor(x / y).astype(np.longdouble) * y
+    return np.mod(np.where(np.isfinite(rest), rest, x), y).astype(np.float64)
 
 
 def softmax_rows(scores: np.ndarray) -> np.ndarray:

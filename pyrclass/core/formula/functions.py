@@ -16,7 +16,7 @@ from pyrclass.core.columns import Column, as_factor, read_column
 from pyrclass.core.errors import FormulaError, listing
 from pyrclass.core.polynomials import apply_polynomials, learn_polynomials
 from pyrclass.core.r_format import r_round
-from pyrclass.core.r_math import c_exp, c_log, column_mean, long_mean, long_sum
+from pyrclass.core.r_math import c_exp, c_function, c_log, column_mean, long_mean, long_sum
 
 MAX_DEGREE = 25
 
@@ -51,7 +51,7 @@ def _log(x: Column, base: Column | None = None) -> Column:
         return Column("numeric", c_log(numbers(x)))
     radix = _setting(base, 0)
     if radix in (2, 10):
-        return Column("numeric", (np.log2 if radix == 2 else np.log10)(numbers(x)))
+        return Column("numeric", c_function(f"log{radix:.0f}", numbers(x)))
     return Column("numeric", c_log(numbers(x)) / c_log(numbers(base)))
 
 
@@ -203,21 +203,22 @@ def _scale(
 
 def power(base: np.ndarray, exponent: np.ndarray | np.float64) -> np.ndarray:
     """R's `^`, which squares by multiplying and otherwise calls the C library."""
-    return np.where(exponent == 2, base * base, np.float_power(base, exponent))
+    found = np.where(exponent == 2, base * base, np.float_power(base, exponent))
+    # C has answers for a negative base even where one side is infinite.
+    return np.where((base < 0) & (exponent % 1 != 0), np.nan, found)
 
 
 FUNCTIONS: dict[str, Callable[..., Column]] = {
     "I": lambda x: x,
     "offset": _elementwise(np.asarray),
     "log": _log,
-    "log2": _elementwise(np.log2),
-    "log10": _elementwise(np.log10),
-    "log1p": _elementwise(np.log1p),
+    **{
+        name: _elementwise(functools.partial(c_function, name))
+        for name in ("log2", "log10", "log1p", "sin", "cos")
+    },
     "exp": _elementwise(c_exp),
     "sqrt": _elementwise(np.sqrt),
     "abs": _elementwise(np.abs),
-    "sin": _elementwise(np.sin),
-    "cos": _elementwise(np.cos),
     "floor": _elementwise(np.floor),
     "ceiling": _elementwise(np.ceil),
     "round": _round,

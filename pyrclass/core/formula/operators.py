@@ -11,6 +11,7 @@ import numpy as np
 from pyrclass.core.columns import Column, as_factor
 from pyrclass.core.errors import FormulaError
 from pyrclass.core.formula.functions import labels_of, level_numbers, logical, numbers, power
+from pyrclass.core.r_math import remainder
 
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": operator.add,
@@ -18,8 +19,8 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "*": operator.mul,
     "/": operator.truediv,
     "^": power,
-    "%%": np.mod,
-    "%/%": np.floor_divide,
+    "%%": remainder,
+    "%/%": lambda x, y: np.where(np.isinf(x), x / y, x // y),
 }
 _COMPARISONS: dict[str, Callable[..., Any]] = {
     "<": operator.lt,
