@@ -32,14 +32,20 @@ def bayes_classifier(densities: Any, prior: Any = None) -> BayesClassifier:
     `prior` is in class order or a mapping by class. By default it is equal, or the fit's own.
     """
     if isinstance(densities, Fit):
-        known = fitted_densities(densities)
-        prior = vars(densities.record)["groups"].prior if prior is None else prior
+        fit: Any = densities
+        known, own = fitted_densities(fit), fit.prior.to_numpy()
     else:
         known = given_densities(densities)
-        prior = np.full(len(known.each), 1 / len(known.each)) if prior is None else prior
-    shares = per_level("prior", prior, [level_label(label) for label in known.classes])
+        own = np.full(len(known.each), 1 / len(known.each))
+    labels = [level_label(label) for label in known.classes]
+    shares = per_level("prior", own if prior is None else prior, labels)
     if (shares < 0).any() or abs(shares.sum() - 1) > 1e-5:
         raise ArgumentError(f"prior must not be negative and must sum to 1, not {shares.tolist()}.")
+    if known.project is not None and shares[own == 0].any():
+        raise ArgumentError(
+            "This lda gave a class the prior 0, so its discriminants do not tell that class apart. "
+            "Fit it again with the new prior."
+        )
     return BayesClassifier(known, shares / shares.sum())
 
 

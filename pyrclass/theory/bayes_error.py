@@ -12,40 +12,69 @@ from pyrclass.core.r_math import softmax_rows
 from pyrclass.theory.densities import Densities, is_discrete, is_normal
 
 _TAIL = 1e-15
+_FAR_TAIL = 1e-9
 _QUANTILES = 2001
 _MOST_VALUES = 2_000_000
 _POINTS_PER_CLASS = 2**16
+# Logarithms of densities that differ by less than this share of their size differ by rounding.
+_ROUNDING = 2.0**-47
+_TOO_WIDE = f"Discrete densities may spread over {_MOST_VALUES:,} values at most."
+
+
+def _leading(joint: np.ndarray) -> np.ndarray:
+    """Which classes have the largest posterior. None does where no class has any density."""
+    best = np.fmax.reduce(joint, axis=1, keepdims=True)
+    slack = np.where(np.isfinite(best), _ROUNDING * (1 + np.abs(best)), 0)
+    return (joint >= best - slack) & (best > -np.inf)
 
 
 def winners(joint: np.ndarray) -> np.ndarray:
-    """The class with the largest posterior, or -1 where no class has any density."""
-    possible = (joint > -np.inf).any(axis=1)
-    return np.where(possible, np.where(np.isnan(joint), -np.inf, joint).argmax(axis=1), -1)
+    """The first class with the largest posterior, or -1 where no class has any density."""
+    leading = _leading(joint)
+    return np.where(leading.any(axis=1), leading.argmax(axis=1), -1)
 
 
 def line_points(densities: Densities, tail: float, count: int) -> np.ndarray:
     """Rising points that follow every density closely, out to the probability `tail`."""
+    if is_discrete(densities.each[0]):
+        values = np.unique(np.concatenate([_likely_values(each, tail) for each in densities.each]))
+        if np.ptp(values) > _MOST_VALUES:
+            raise ArgumentError(_TOO_WIDE)
+        return np.union1d(values, np.arange(values[0], values[-1]))
     odds = np.exp(np.linspace(np.log(tail), -np.log(tail), count))
     with np.errstate(all="ignore"):
-        levels = odds[[0, -1]] if is_discrete(densities.each[0]) else odds
-        points = np.concatenate([each.ppf(levels / (1 + levels)) for each in densities.each])
+        points = np.concatenate([each.ppf(odds / (1 + odds)) for each in densities.each])
     points = points[np.isfinite(points)]
-    if not is_discrete(densities.each[0]):
-        return np.union1d(points, np.linspace(points.min(), points.max(), count))
-    listed = [getattr(getattr(each, "dist", each), "xk", ()) for each in densities.each]
-    if np.ptp(points) > _MOST_VALUES:
-        raise ArgumentError(f"Discrete densities may spread over {_MOST_VALUES:,} values at most.")
-    steps = [np.arange(low, points.max() + 1) for low in points[::2]]
-    return np.unique(np.concatenate([points, *steps, *listed]))
+    return np.union1d(points, np.linspace(points.min(), points.max(), count))
+
+
+def _likely_values(density: Any, tail: float) -> np.ndarray:
+    """scipy's own quantiles would add up a heavy tail until the memory runs out."""
+    listed = getattr(getattr(density, "dist", density), "xk", None)
+    if listed is not None:
+        return listed + float(density.support()[0] - listed[0])
+    start = density.rvs(random_state=np.random.default_rng(0))
+    for reach in 2 ** np.arange(4, _MOST_VALUES.bit_length()):
+        values = start + np.arange(-reach, reach + 1.0)
+        masses = density.pmf(values)
+        if reach * max(masses[0], masses[-1]) < tail and masses.sum() > 1 - max(tail, 1e-6):
+            return values[np.minimum(masses.cumsum(), masses[::-1].cumsum()[::-1]) > tail]
+    raise ArgumentError(_TOO_WIDE)
 
 
 def line_regions(densities: Densities, prior: np.ndarray) -> pd.DataFrame:
     """The stretches of one coordinate, from `low` to `high`, in which each class (`code`) wins."""
     discrete = is_discrete(densities.each[0])
     points = line_points(densities, _TAIL, _QUANTILES)
-    chosen = winners(densities.log_joint(points[:, None], prior))
+    joint = densities.log_joint(points[:, None], prior)
+    chosen = winners(joint)
     if discrete:
-        points, chosen = points[chosen >= 0], chosen[chosen >= 0]
+        telling = chosen >= 0
+    else:
+        # Far out, heavy tails agree to the last digit, which is no sign of a boundary.
+        first, last = line_points(densities, _FAR_TAIL, 2)[[0, -1]]
+        telling = (_leading(joint).sum(axis=1) < 2) | ((first <= points) & (points <= last))
+    points, chosen = points[telling], chosen[telling]
     # Halving every step at which the class changes also finds a third class hidden inside it.
     for _ in range(0 if discrete else 64):
         steps = np.flatnonzero(np.diff(chosen))
@@ -70,7 +99,9 @@ def line_error(densities: Densities, prior: np.ndarray) -> float:
         mass = np.where(
             upper, density.sf(low) - density.sf(high), density.cdf(high) - density.cdf(low)
         )
-        error += prior[k] * (mass + (density.pmf(low) if is_discrete(density) else 0)).sum()
+        if is_discrete(density):
+            mass = np.append(mass, density.pmf(low[np.isfinite(low)]))
+        error += prior[k] * mass.sum()
     return float(error)
 
 
@@ -94,7 +125,9 @@ def bayes_error(densities: Densities, prior: np.ndarray) -> tuple[float, float]:
         _risks(densities, prior, draw(each, _POINTS_PER_CLASS, k))
         for k, each in enumerate(densities.each)
     ]
-    variance = prior**2 @ np.var(risks, axis=1) / _POINTS_PER_CLASS
+    # Even if no point is in doubt, the next one might have been.
+    spreads = np.maximum(np.var(risks, axis=1), 0.25 / _POINTS_PER_CLASS)
+    variance = prior**2 @ spreads / _POINTS_PER_CLASS
     return float(prior @ np.mean(risks, axis=1)), float(np.sqrt(variance))
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 
 from pyrclass.core.errors import ArgumentError, DataError
 from pyrclass.core.fit import Fit
+from pyrclass.core.levels import level_label
 from pyrclass.core.model_matrix import column_names, model_matrix
 from pyrclass.core.new_frame import new_frame
 
@@ -24,28 +26,35 @@ def is_discrete(density: Any) -> bool:
     return not hasattr(density, "logpdf")
 
 
+def _logs(density: Any, points: np.ndarray) -> np.ndarray:
+    if not is_normal(density):
+        return density.logpmf(points) if is_discrete(density) else density.logpdf(points)
+    # scipy would solve a triangular system for each point, which takes several times as long.
+    white = density.cov_object.whiten(np.eye(density.dim)).T @ (points - density.mean).T
+    return density.logpdf(density.mean) - np.einsum("ij,ij->j", white, white) / 2
+
+
 @dataclass(frozen=True)
 class Densities:
     """A frozen scipy distribution for each of the `classes`, over the coordinates `axes`.
 
-    With a `fit`, points are rows of its data, and `projection` takes their model matrix to `axes`.
+    With a `fit`, points are rows of its data, and `project` takes their model matrix to `axes`.
     """
 
     classes: pd.Index
     each: tuple[Any, ...]
     axes: tuple[str, ...]
     fit: Fit[Any] | None = None
-    projection: np.ndarray | None = None
+    project: Callable[[np.ndarray], np.ndarray] | None = None
 
     def log_joint(self, points: np.ndarray, prior: np.ndarray) -> np.ndarray:
         """Log of prior times density, with a row for each of the points and a column by class."""
         known = np.isfinite(points).all(axis=1)
-        at = points[known, 0] if len(self.axes) == 1 else points[known]
-        joint = np.full((len(points), len(prior)), np.nan)
+        at = points[known, 0] if len(self.axes) == 1 else np.asfortranarray(points[known])
+        joint = np.full((len(points), len(prior)), np.nan, order="F")
         with np.errstate(all="ignore"):
             for k, density in enumerate(self.each if len(at) else ()):
-                logs = density.logpmf(at) if is_discrete(density) else density.logpdf(at)
-                joint[known, k] = logs + np.log(prior[k]) if prior[k] else -np.inf
+                joint[:, k][known] = _logs(density, at) + np.log(prior[k]) if prior[k] else -np.inf
         return joint
 
     def points(self, data: Any) -> tuple[np.ndarray, pd.Index]:
@@ -54,7 +63,9 @@ class Densities:
             frame = self.fit._rows(None) if data is None else new_frame(self.fit.design, data)
             frame.refuse_infinite("bayes_classifier")
             points = model_matrix(frame).T
-            return points if self.projection is None else points @ self.projection, frame.index
+            return points if self.project is None else self.project(points), frame.index
+        if isinstance(data, pd.DataFrame) and set(data.columns) == set(self.axes):
+            data = data[list(self.axes)]
         try:
             points = np.array(data, np.float64, ndmin=1)
         except (TypeError, ValueError):
@@ -75,13 +86,16 @@ def given_densities(densities: Any) -> Densities:
             "densities must be an lda or qda fit, or hold a scipy distribution for each of at "
             'least two classes, such as {"a": norm(0, 1), "b": norm(2, 1)}.'
         )
+    classes = pd.Index(list(densities), tupleize_cols=False)
+    if classes.hasnans or len(set(map(level_label, classes))) < len(classes):
+        raise ArgumentError(f"Each class needs a name of its own, unlike in {list(densities)}.")
     each, widths = zip(*(_checked(*pair) for pair in densities.items()), strict=True)
     if len(set(widths)) > 1 or len(set(map(is_discrete, each))) > 1:
         raise ArgumentError(
             "The densities must have the same dimension, and be all continuous or all discrete."
         )
     axes = ("x",) if widths[0] == 1 else tuple(f"x{j + 1}" for j in range(widths[0]))
-    return Densities(pd.Index(list(densities), tupleize_cols=False), each, axes)
+    return Densities(classes, each, axes)
 
 
 def _checked(label: Any, density: Any) -> tuple[Any, int]:
@@ -95,10 +109,13 @@ def _checked(label: Any, density: Any) -> tuple[Any, int]:
     try:
         with np.errstate(all="ignore"):
             point = np.asarray(density.rvs(size=2, random_state=np.random.default_rng(0)), float)
-            single = point.ndim == 1 and np.ndim(density.median()) == 0 and np.isfinite(point).all()
+            single = point.ndim == 1 and np.isfinite(point).all()
+            single = single and np.ndim(density.cdf(density.support()[0])) == 0
             (density.logpmf if is_discrete(density) else density.logpdf)(point)
     except (AttributeError, TypeError, ValueError):
         point, single = np.empty(0), False
+    if single and not is_discrete(density) and density.cdf(density.median() + 1e3) > 2:
+        raise ArgumentError(f"The density of {label!r} is periodic, and the regions lie on a line.")
     if single or (point.ndim == 2 and point.shape[1] > 1 and not hasattr(density, "ppf")):
         return density, 1 if single else point.shape[1]
     raise ArgumentError(
@@ -114,14 +131,20 @@ def fitted_densities(fit: Any) -> Densities:
     """
     if fit.model not in ("lda", "qda"):
         raise ArgumentError(f"Only lda and qda fits have class densities here, not {fit.model}.")
-    means, axes, projection = fit.means.to_numpy(), column_names(fit.design), None
+    means, axes, project = fit.means.to_numpy(), column_names(fit.design), None
     whitening = fit.record.scaling
     if fit.model == "lda" and whitening.shape[1] < len(axes):
-        projection, axes = whitening, fit.record.discriminants
-        means, whitening = means @ projection, np.eye(len(axes))
+        project = functools.partial(_scores, fit.prior.to_numpy() @ means, whitening)
+        axes = list(fit.scaling.columns)
+        means, whitening = project(means), np.eye(len(axes))
     whitening = np.broadcast_to(whitening, (len(means), len(axes), len(axes)))
     each = tuple(map(_normal, means, whitening))
-    return Densities(fit.prior.index, each, tuple(axes), fit, projection)
+    return Densities(fit.prior.index, each, tuple(axes), fit, project)
+
+
+def _scores(centre: np.ndarray, scaling: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """As from an lda's `predict(type="x")`."""
+    return (points - centre) @ scaling
 
 
 def _normal(mean: np.ndarray, whitening: np.ndarray) -> Any:

@@ -17,8 +17,16 @@ def _is_labelled(counts: Any) -> bool:
     return isinstance(counts, Mapping | pd.Series)
 
 
+def _has_margins(table: pd.DataFrame, counts: np.ndarray) -> bool:
+    """Whether `pd.crosstab` has added its last row and column, which would count as data."""
+    named = list(table.index[-1:]) == list(table.columns[-1:]) == ["All"]
+    return named and np.allclose(counts[-1], counts[:-1].sum(axis=0))
+
+
 def _read_counts(name: str, counts: Any) -> np.ndarray:
     """Nodes that name their classes are matched by name, and a class left out counts as 0."""
+    if isinstance(counts, pd.Series) and (counts.dtype == "category" or counts.dtype.kind == "b"):
+        raise ArgumentError(f"{name} holds labels. Count them first, with value_counts().")
     if isinstance(counts, Mapping):
         counts = list(counts.values())
     if isinstance(counts, list | tuple) and counts and all(map(pd.api.types.is_list_like, counts)):
@@ -31,6 +39,8 @@ def _read_counts(name: str, counts: Any) -> np.ndarray:
     array = floats(name, counts)
     if (array < 0).any():
         raise ArgumentError(f"{name} must not be negative, but holds {array.min():g}.")
+    if isinstance(counts, pd.DataFrame) and _has_margins(counts, array):
+        raise ArgumentError(f"{name} holds the totals too. Leave out margins=True.")
     if not array.any():
         raise ArgumentError(f"{name} is empty: at least one count must be above 0.")
     return array

@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -66,6 +67,34 @@ def test_discrete_densities():
     assert found.plot().has_data()
 
 
+def test_discrete_densities_without_a_least_value():
+    densities = [stats.skellam(2, 3), stats.dlaplace(0.5)]
+    least = np.min([each.pmf(np.arange(-99, 99)) for each in densities], axis=0)
+    assert rc.bayes_classifier(densities).error == pytest.approx(least.sum() / 2)
+
+
+def test_a_heavy_discrete_tail_is_refused():
+    with pytest.raises(rc.ArgumentError, match="2,000,000 values"):
+        str(rc.bayes_classifier([stats.zipf(2), stats.zipf(3)]))
+
+
+def test_rounding_makes_no_boundaries():
+    assert_close(rc.bayes_classifier([stats.cauchy(), stats.cauchy(2)]).boundaries, [1])
+    # Right of ln 3, the two posteriors are equal.
+    tied = rc.bayes_classifier([stats.laplace(), stats.laplace(math.log(3))], [0.75, 0.25])
+    assert len(tied.regions) == 1 and (tied.predict(np.linspace(2, 9, 50)) == 0).all()
+
+
+def test_a_simulation_that_meets_no_error_is_not_exact():
+    far = [stats.multivariate_normal([0, 0]), stats.multivariate_normal([99, 0], 2)]
+    assert 0 < rc.bayes_classifier(far).error_se < 1e-5
+
+
+def test_columns_named_as_the_axes_are_matched_by_name():
+    found = rc.bayes_classifier([stats.multivariate_normal(mean) for mean in ([0, 5], [5, 0])])
+    assert found.predict(pd.DataFrame({"x2": [5], "x1": [0]})).tolist() == [0]
+
+
 @pytest.mark.parametrize("model", [rc.lda, rc.qda])
 @pytest.mark.parametrize("terms", [".", "log(Sepal.Length)", "Sepal.Length + I(1e9 * Sepal.Width)"])
 def test_a_fit_gives_its_own_posteriors(model, terms):
@@ -89,6 +118,20 @@ def test_the_error_of_a_two_class_lda():
     assert found.error == pytest.approx(two_gaussians(distance, 0.5)) and "Regions" in str(found)
 
 
+def test_an_lda_s_boundary_is_on_the_scale_of_its_scores():
+    data = IRIS[50:130].astype({"Species": str})
+    fit = rc.lda("Species ~ .", data, engine="native")
+    one, other = fit.predict(type="x")["LD1"].groupby(data["Species"]).mean()
+    boundary = (one + other) / 2 + math.log(50 / 30) / (other - one)
+    assert_close(rc.bayes_classifier(fit).boundaries, [boundary])
+
+
+def test_an_lda_cannot_take_back_a_prior_of_0():
+    fit = rc.lda("Species ~ .", IRIS, prior=[0.5, 0.5, 0], engine="native")
+    with pytest.raises(rc.ArgumentError, match="prior 0"):
+        rc.bayes_classifier(fit, [0.2, 0.3, 0.5])
+
+
 @pytest.mark.parametrize(
     ("densities", "prior", "message"),
     [
@@ -98,6 +141,8 @@ def test_the_error_of_a_two_class_lda():
         ([stats.norm(), stats.norm([0, 1])], None, "one frozen"),
         ([stats.norm(), stats.poisson(1)], None, "all continuous or all discrete"),
         ([stats.norm(), stats.multivariate_normal([0, 0])], None, "same dimension"),
+        ([stats.norm(), stats.vonmises(1)], None, "periodic"),
+        ({None: stats.norm(), "a": stats.norm(1)}, None, "name of its own"),
         ([stats.norm(), stats.norm(1)], [0.5, 0.6], "sum to 1"),
     ],
 )

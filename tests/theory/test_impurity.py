@@ -105,6 +105,8 @@ def test_a_gain_is_bounded_and_free_of_scale(children, criterion, scale):
         (rc.split_gain, ([[0, 0], [0, 0]],), "empty"),
         (rc.split_gain, ([[1, 2], [3]],), "every class"),
         (rc.split_gain, ([1, 2],), "each child"),
+        (rc.impurity, (TENNIS["play"] == "yes",), "value_counts"),
+        (rc.split_gain, (pd.crosstab(TENNIS["wind"], TENNIS["play"], margins=True),), "totals"),
     ],
 )
 def test_bad_counts(function, arguments, message):
