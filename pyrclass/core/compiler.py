@@ -16,6 +16,7 @@ from typing import Any
 import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.types import unliteral
 
 
 class _Unfinished(JITCodeLibrary):
@@ -61,7 +62,11 @@ class _EntryCompiler(Compiler):
 def callee(function: Callable[..., Any], options: Mapping[str, Any]) -> Any:
     """A dispatcher that other kernels can call, and Python cannot."""
     wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(pipeline_class=_CalleeCompiler, **wrappers, **options)(function)
+    dispatcher = numba.njit(pipeline_class=_CalleeCompiler, **wrappers, **options)(function)
+    # numba would compile once more for each constant argument, such as a counter's first 0.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
+    return dispatcher
 
 
 def entry(function: Callable[..., Any], options: Mapping[str, Any], cache: Path | None) -> Any:

@@ -15,13 +15,15 @@ import threading
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any, overload
 
 import numpy as np
 
 # About the work that Python does in the time that numba needs to start and load its cache.
 SMALL_STEPS = 400_000
+# Well under the work that it does in the time that a model takes to compile.
+FIRST_STEPS = 2_000_000
 
 _interpreting = ContextVar("interpreting", default=False)
 _tasks_seen: set[str] = set()
@@ -47,8 +49,17 @@ class Kernel:
 
     def __call__(self, *args: Any) -> Any:
         if _interpreting.get():
-            return self.py_func(*args)
+            return self._plain(*args)
         return self._entry(*args)
+
+    @functools.cached_property
+    def _plain(self) -> Callable[..., Any]:
+        """The function with its callees as plain functions too, which saves a fifth of its time."""
+        function = self.py_func
+        named = _globals_of(function).items()
+        callees = {name: value._plain for name, value in named if isinstance(value, Kernel)}
+        scope = function.__globals__ | callees
+        return FunctionType(function.__code__, scope, argdefs=function.__defaults__)
 
     @functools.cached_property
     def _numba_type_(self) -> Any:
@@ -77,8 +88,7 @@ class Kernel:
         while pending:
             function = pending.pop().py_func
             digest.update(_source(function.__code__.co_filename))
-            for name in _global_names(function.__code__):
-                value = function.__globals__.get(name)
+            for name, value in _globals_of(function).items():
                 if isinstance(value, Kernel) and value not in seen:
                     pending.append(value)
                     seen.add(value)
@@ -121,11 +131,8 @@ def uncompiled_if_small(task: str, steps: float) -> Iterator[None]:
     A script that fits one small model then waits for neither numba nor the compiler. `steps`
     estimates the passes through inner loops. PYRCLASS_JIT=always or never forces the choice.
     """
-    first = task not in _tasks_seen
-    _tasks_seen.add(task)
     setting = os.environ.get("PYRCLASS_JIT")
-    plain = setting == "never" or (setting != "always" and first and steps <= SMALL_STEPS)
-    if not plain:
+    if setting == "always" or not (setting == "never" or _is_first_and_small(task, steps)):
         yield
         return
     token = _interpreting.set(True)
@@ -134,6 +141,19 @@ def uncompiled_if_small(task: str, steps: float) -> Iterator[None]:
             yield
     finally:
         _interpreting.reset(token)
+
+
+def _is_first_and_small(task: str, steps: float) -> bool:
+    if task in _tasks_seen:
+        return False
+    _tasks_seen.add(task)
+    if steps <= SMALL_STEPS:
+        return True
+    # A middling job is spared the compiler only once, or a daily script would stay slow for ever.
+    mark = cache_folder() / "tasks" / task
+    new_to_machine = not os.path.exists(mark)
+    _writable(mark)
+    return new_to_machine and steps <= FIRST_STEPS
 
 
 def cache_folder() -> Path:
@@ -154,6 +174,10 @@ def _writable(folder: Path) -> Path | None:
 @functools.cache
 def _source(path: str) -> bytes:
     return Path(path).read_bytes()
+
+
+def _globals_of(function: Callable[..., Any]) -> dict[str, Any]:
+    return {name: function.__globals__.get(name) for name in _global_names(function.__code__)}
 
 
 def _global_names(code: CodeType) -> Iterator[str]:

@@ -58,3 +58,13 @@ def test_compiling_leaves_the_collector_and_the_users_own_numba_as_they_were(tmp
         print(gc.isenabled(), numba.njit(lambda x: half(x) + 1)(5), half(7))
     """
     assert finish(compiled(tmp_path, code))[0] == f"{EXPECTED}\nTrue 3.5 3.5"
+
+
+def test_a_middling_call_is_spared_the_compiler_once_on_a_machine(tmp_path):
+    code = """
+        import sys, pyrclass as rc
+        print(rc.sample(range(9), 50_000, replace=True, seed=1).sum(), "numba" in sys.modules)
+    """
+    runs = [run_python(code, PYRCLASS_JIT="", PYRCLASS_CACHE_DIR=tmp_path) for _ in range(2)]
+    (total, first), (same, second) = map(str.split, runs)
+    assert (total, first, second) == (same, "False", "True")
