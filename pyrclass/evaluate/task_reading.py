@@ -18,6 +18,7 @@ from pyrclass.core.formula.terms import expand
 from pyrclass.core.table import Table
 from pyrclass.evaluate.inputs import classes_of
 from pyrclass.evaluate.measures import MEASURES, check_metrics
+from pyrclass.evaluate.response import with_fixed_response
 from pyrclass.evaluate.tables import read_costs
 from pyrclass.evaluate.task import Task, constant_variables, whole_frame
 from pyrclass.evaluate.workflows import ROW_OPTIONS, Workflow
@@ -33,7 +34,8 @@ def read_task(
     cost_matrix: Any,
     engine: str,
 ) -> Task:
-    task = _task_of(formula, data, one_of("engine", engine, ("auto", "native", "r")))
+    engine = one_of("engine", engine, ("auto", "native", "r"))
+    task = with_fixed_response(_task_of(formula, data, engine))
     response, everyone = task.design.response, [c for made in workflows for c in made.candidates()]
     assert response is not None
     metrics += tuple(made.metric for made in workflows if made.metric)

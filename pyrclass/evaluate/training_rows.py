@@ -151,4 +151,4 @@ def _without_constant_terms(call: Call, task: Task) -> str:
         if any(variables[i].name in lost for i in term)
     ]
     warn(f"The training rows do not vary in {listing(sorted(lost))}, so the model does without.")
-    return f"{task.design.formula} - {' - '.join(terms)}"
+    return f"{call.formula.rstrip()} - {' - '.join(terms)}"

@@ -90,8 +90,8 @@ class WorkflowFit(Result):
         places = self.levels.get_indexer(model.levels)
         if (places < 0).any():
             raise ArgumentError(
-                f"The classes {listing(model.levels)} depend on the rows at hand. Compute the "
-                "response as a column first."
+                f"The fit has the classes {listing(model.levels)}, but the response has "
+                f"{listing(self.levels)}."
             )
         shares = None
         if model.has_probabilities:

@@ -241,6 +241,24 @@ def test_inner_folds_see_training_rows_only_and_keep_groups_whole():
         assert one.isdisjoint(other) and one | other == final == set(group[folds[name]])
 
 
+@pytest.mark.parametrize(
+    ("model", "response", "right", "values", "plain"),
+    [
+        ("logistic", "I(z > median(z))", ".", "z > z.median()", "x1 + x2"),
+        ("lda", "factor(z > mean(z))", ".^2 - x2", "z > z.mean()", "x1 + x1:x2"),
+        ("rpart", "scale(z)", ".", "(z - z.mean()) / z.std()", "x1 + x2"),
+        ("lda", "as.integer(z > mean(x1))", ". + abs(x1)", "(z > x1.mean()) * 1", "x2 + abs(x1)"),
+    ],
+)
+def test_a_computed_response_is_the_same_in_every_fold(model, response, right, values, plain):
+    data = DATA[["x1", "x2"]].assign(z=np.exp(DATA["x1"] + rc.rnorm(90, seed=1)) - 1)
+    folds = np.arange(90) % 3
+    found = rc.cross_validate(model, f"{response} ~ {right}", data, folds=folds, seed=1)
+    data["y"] = data.eval(values, engine="python")
+    expected = rc.cross_validate(model, f"y ~ {plain}", data, folds=folds, seed=1)
+    pd.testing.assert_frame_equal(found.predictions, expected.predictions)
+
+
 def test_a_zero_one_response_is_classes_when_the_call_says_so():
     data = DATA.assign(y=DATA["y"].cat.codes)
     assert "rmse" in rc.cross_validate(rc.rpart, "y ~ .", data, folds=2).mean
