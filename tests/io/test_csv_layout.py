@@ -33,7 +33,6 @@ SAME = {
     "windows": CLEAN.replace("\n", "\r\n"),
     "old mac": CLEAN.replace("\n", "\r"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "latin-1": CLEAN.encode("latin-1"),
     "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "spaces": CLEAN.replace(",", " , ").replace("\n", " \n"),
     "all quoted": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
@@ -56,6 +55,7 @@ AMBIGUOUS = {
         r"'size'.*'\?'.*line 3.*na_strings",
         {"na_strings": "?"},
     ),
+    "latin-1": (CLEAN.encode("latin-1"), "Line 2 .*encoding='cp1252'", {"encoding": "cp1252"}),
     "error cell": (CLEAN.replace("NA", "#N/A"), "'#N/A'.*na_strings", {"na_strings": "#N/A"}),
     "thousands": (CLEAN.replace("1200", '"1,200"'), "'1,200'.*thousands=", {"thousands": ","}),
     "points": (SEMICOLONS.replace("1200", "1.200"), "'1.200'.*thousands=", {"thousands": "."}),
@@ -161,11 +161,18 @@ def test_headers(read):
     assert read("a,b\n").shape == (0, 2)
 
 
-def test_other_encodings_and_kept_spaces(read):
-    assert read("город\nШлюз\n".encode("cp1251"), encoding="cp1251").iloc[0, 0] == "Шлюз"
+@pytest.mark.parametrize(
+    ("city", "encoding"), [("Łódź", "cp1250"), ("Шлюз", "cp1251"), ("東京", "shift_jis")]
+)
+def test_a_code_page_is_never_guessed(read, city, encoding):
+    content = f"city,n\nBern,1\n{city},2\n".encode(encoding)
+    with pytest.raises(rc.FileError, match=r"Line 3 is not utf-8 text.*encoding="):
+        read(content)
+    assert read(content, encoding=encoding).loc[2, "city"] == city
+
+
+def test_spaces_can_be_kept(read):
     assert read("a,b\n1, x\n", strip_white=False).iloc[0].tolist() == [1, " x"]
-    with pytest.raises(rc.FileError, match="not utf-8 text"):
-        read(CLEAN.encode("latin-1"), encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -190,7 +197,7 @@ def test_bad_arguments(read, options):
     ),
     st.sampled_from(",;\t"),
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC, csv.QUOTE_ALL]),
-    st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "utf-16"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_what_a_csv_writer_writes_is_read_back(read, rows, sep, quoting, encoding):
     text = io.StringIO()

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -55,7 +55,7 @@ def read_csv(
         size = os.fstat(file.fileno()).st_size
         require_memory(5 * size, "Reading it", "Split the file.")
         text = Text(as_utf8(file.read(), encoding)).after(lines)
-        text = Text(text.data, sep or find_separator(text.data), lines)
+        text = replace(text, sep=sep or find_separator(text))
         layout = find_layout(text, header, nrows, find_titles=skip is None)
         del text
         dec = dec or {".": ",", ",": "."}.get(thousands or "") or find_decimal_mark(layout)
@@ -84,8 +84,8 @@ def _check_arguments(header: Any, sep: Any, dec: Any, thousands: Any, encoding: 
         if value is not None:
             one_of(name, value, choices)
     try:
-        codecs.lookup(encoding or "utf-8")
-    except (LookupError, TypeError):
+        "".encode(encoding or "utf-8")
+    except (LookupError, TypeError, ValueError):
         raise ArgumentError(
             f"encoding must be a name such as 'latin1', not {encoding!r}."
         ) from None

@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 
 from pyrclass.core.errors import DataError
-from pyrclass.core.threads import thread_map
+from pyrclass.core.threads import blocks, thread_map
 from pyrclass.io.csv.kernels import BLANK, INTEGER, OTHER
 from pyrclass.io.csv.layout import Layout
 from pyrclass.io.csv.numerals import parse_cells, parse_texts
 
 _NUMBER_WIDTH = np.dtype("S32")
 _BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN = 2**21, 2**14
+_CELLS_AT_ONCE = 2**13
 _QUOTED = re.compile(rb'(?<![^\s,;|:])"((?:[^"]++|"")*+)"')
 
 
@@ -67,8 +68,8 @@ class Words:
 class CellReader:
     def __init__(self, layout: Layout, spelling: Spelling) -> None:
         self._layout, self._spelling = layout, spelling
-        self._numeric_na = parse_texts(sorted(spelling.na_strings), spelling.dec)[0]
-        self._numeric_na = self._numeric_na[~np.isnan(self._numeric_na)]
+        values = parse_texts(sorted(spelling.na_strings), spelling.dec)[0]
+        self._numeric_na = values[~np.isnan(values)]
 
     def columns(self, as_words: set[int]) -> list[Numbers | Words]:
         """Columns that begin with numbers are read without making a Python string of each cell.
@@ -86,14 +87,14 @@ class CellReader:
         body = self._layout.body
         read = functools.partial(self._block, wanted, as_numbers)
         size = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(self._layout.names))
-        blocks = thread_map(read, body.blocks(size), len(body.data))
+        parts = thread_map(read, body.blocks(size), len(body))
         # A block that ends inside quotation marks has cut a cell of several lines in two.
-        if None in blocks:
-            blocks = [read(memoryview(body.data))]
-        if None in blocks:
+        if None in parts:
+            parts = [read(*body.blocks(len(body)))]
+        if None in parts:
             line = max((row.line for row in body.rows()), default=body.skipped + 1)
             raise DataError(f"A quotation mark in line {line} is never closed.")
-        pieces = {j: [block.pop(j) for block in blocks] for j in wanted}
+        pieces = {j: [part.pop(j) for part in parts] for j in wanted}
         return {
             j: _joined(pieces.pop(j)) if j in as_numbers else self._words(pieces.pop(j))
             for j in wanted
@@ -121,22 +122,30 @@ class CellReader:
             if "EOF inside string" in str(problem):
                 return None
             raise
-        return {
-            j: (self._numbers if j in as_numbers else pd.factorize)(series.to_numpy())
-            for j, (_, series) in zip(wanted, cells.items(), strict=True)
-        }
+        texts = {j: np.asarray(part) for j, (_, part) in zip(wanted, cells.items(), strict=True)}
+        found: dict[int, Any] = {j: pd.factorize(texts[j]) for j in wanted if j not in as_numbers}
+        numeric = sorted(as_numbers)
+        for group in blocks(len(numeric), _CELLS_AT_ONCE // (len(cells) + 1) + 1):
+            together = np.array([texts[j] for j in numeric[group]], _NUMBER_WIDTH)
+            found.update(zip(numeric[group], self._numbers(together), strict=True))
+        return found
 
-    def _numbers(self, cells: np.ndarray) -> Numbers | None:
-        cells = np.asarray(cells, _NUMBER_WIDTH)
-        values, kinds = parse_cells(cells, self._spelling.dec)
-        suspect = kinds == OTHER
+    def _numbers(self, cells: np.ndarray) -> list[Numbers | None]:
+        """`cells` has a row for each column of the file."""
+        parsed = parse_cells(cells.ravel(), self._spelling.dec)
+        values, kinds = (part.reshape(cells.shape) for part in parsed)
+        blank, suspect = kinds == BLANK, kinds == OTHER
         if len(self._numeric_na):
             suspect |= np.isin(values, self._numeric_na)
-        for cell in set(cells[suspect].tolist()):
-            if cell.decode(errors="replace").strip() not in self._spelling.na_strings:
-                return None
-        values[suspect] = np.nan
-        return Numbers(values, kinds == BLANK, kinds[~suspect].max(initial=0) <= INTEGER)
+        values[suspect], kinds[suspect] = np.nan, BLANK
+        is_integer = kinds.max(axis=1, initial=0) <= INTEGER
+        found: list[Numbers | None] = list(map(Numbers, values, blank, is_integer.tolist()))
+        for j in np.flatnonzero(suspect.any(axis=1)):
+            odd = set(cells[j, suspect[j]].tolist())
+            texts = {cell.decode(errors="replace").strip() for cell in odd}
+            if not texts <= self._spelling.na_strings:
+                found[j] = None
+        return found
 
     def _words(self, pieces: list[tuple[np.ndarray, np.ndarray]]) -> Words:
         places: dict[str, int] = {}
@@ -156,7 +165,8 @@ class CellReader:
 
     @functools.cached_property
     def _quoted(self) -> set[str]:
-        found = {match[1] for match in _QUOTED.finditer(self._layout.body.data)}
+        body = self._layout.body
+        found = {match[1] for match in _QUOTED.finditer(body.data, body.start)}
         return {text.decode().replace('""', '"') for text in found}
 
 

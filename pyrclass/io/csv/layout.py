@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 import statistics
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pyrclass.core.errors import DataError, listing
@@ -40,7 +41,8 @@ def find_layout(text: Text, header: bool | None, nrows: int | None, find_titles:
         body = body.through(kept[-1])
     width = statistics.mode(len(row.cells) for row in rows or [first])
     names = [f"V{j + 1}" for j in range(width)] if header is False else _names(first, rows, width)
-    columns = [[row.cells[j] for row in rows if j < len(row.cells)] for j in range(len(names))]
+    padded = itertools.zip_longest(names, *(row.cells[: len(names)] for row in rows), fillvalue="")
+    columns = [cells[1:] for cells in padded]
     numbers = [_numbers(cells) for cells in columns]
     if header is None and _looks_like_data(names, columns, numbers):
         raise DataError(
@@ -89,14 +91,16 @@ def _names(header: Row, rows: list[Row], width: int) -> list[str]:
     return header.cells[: header.extent] + [""] * (width - header.extent)
 
 
-def _numbers(cells: list[str]) -> set[str]:
+def _numbers(cells: Sequence[str]) -> set[str]:
     distinct = set(cells)
     numbers = set(filter(_NUMBER.fullmatch, distinct))
     words = sum(not is_missing_mark(cell) for cell in distinct - numbers)
     return numbers if len(numbers) > words else set()
 
 
-def _looks_like_data(names: list[str], columns: list[list[str]], numbers: list[set[str]]) -> bool:
+def _looks_like_data(
+    names: list[str], columns: Sequence[Sequence[str]], numbers: list[set[str]]
+) -> bool:
     heads = [name for name, found in zip(names, numbers, strict=True) if found and name]
     if not heads:
         recurs = [name in cells for name, cells in zip(names, columns, strict=True)]
@@ -111,6 +115,8 @@ def _looks_like_data(names: list[str], columns: list[list[str]], numbers: list[s
 
 def find_decimal_mark(layout: Layout) -> str:
     """A number such as 1,234 may have a mark of thousands, so it settles nothing."""
+    if layout.body.sep != ";" and not any("," in "".join(cells) for cells in layout.numbers):
+        return "."
     marks = {
         cell: found[1]
         for cells in layout.numbers

@@ -55,14 +55,14 @@ def check_row_lengths(layout: Layout, columns: _Columns, fill: bool) -> None:
     last_blank = columns[-1].blank
     # A short row ends in a blank, and a long one adds to the count. Most files have neither.
     expected = len(last_blank) * (width - 1) + quoted
-    if last_blank.any() or body.data.count(body.sep.encode()) != expected:
+    if last_blank.any() or body.count(body.sep) != expected:
         _check_each_row(layout, fill)
 
 
 def check_room(layout: Layout, fill: bool) -> None:
     """Under a wide header, short rows would be filled up to many times the size of the file."""
-    cells = layout.body.data.count(b"\n") * len(layout.names)
-    if cells > 4 * len(layout.body.data):
+    cells = layout.body.count("\n") * len(layout.names)
+    if cells > 4 * len(layout.body):
         _check_each_row(layout, fill)
         require_memory(_BYTES_PER_CELL * cells, "Filling up its rows", "Split the file.")
 

@@ -6,17 +6,17 @@ import csv
 import io
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import chardet
-import clevercsv
+import numpy as np
 
 from pyrclass.core.errors import DataError
 
 SEPARATORS = (",", ";", "\t", "|")
-# Among all encodings, a table with one or two accents is too little evidence to choose.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# A table's few words are too little evidence to tell one code page from another.
+_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be")
+_CACHED_BYTES = 2**18
 _SAMPLE_LINES, _SAMPLE_BYTES = 40, 30_000
 
 
@@ -34,29 +34,45 @@ class Row(NamedTuple):
     @property
     def extent(self) -> int:
         """The number of cells up to the last one that is not empty."""
-        return next((j for j in range(len(self.cells), 0, -1) if self.cells[j - 1]), 0)
+        extent = len(self.cells)
+        while extent and not self.cells[extent - 1]:
+            extent -= 1
+        return extent
 
 
 @dataclass(frozen=True)
 class Text:
-    """`skipped` lines of the file come before `data`."""
+    """The lines of `data` from the byte `start` on, which follow `skipped` others."""
 
     data: bytes
     sep: str = ","
     skipped: int = 0
+    start: int = 0
+
+    def __len__(self) -> int:
+        return len(self.data) - self.start
+
+    def _lines(self) -> Iterator[bytes]:
+        lines = io.BytesIO(self.data)
+        lines.seek(self.start)
+        return lines
 
     def _offset(self, line: int) -> int:
-        return sum(map(len, itertools.islice(io.BytesIO(self.data), line - self.skipped)))
+        return self.start + sum(map(len, itertools.islice(self._lines(), line - self.skipped)))
 
     def after(self, line: int) -> Text:
-        return Text(self.data[self._offset(line) :], self.sep, line)
+        return replace(self, skipped=line, start=self._offset(line))
 
     def through(self, line: int) -> Text:
-        return Text(self.data[: self._offset(line)], self.sep, self.skipped)
+        return replace(self, data=self.data[: self._offset(line)])
+
+    def count(self, character: str) -> int:
+        blocks = (np.frombuffer(block, np.uint8) for block in self.blocks(_CACHED_BYTES))
+        return sum(np.count_nonzero(block == ord(character)) for block in blocks)
 
     def blocks(self, size: int) -> list[memoryview]:
         """Whole lines, about `size` bytes at a time."""
-        cuts = [0]
+        cuts = [self.start]
         while 0 < (cut := self.data.find(b"\n", cuts[-1] + size) + 1) < len(self.data):
             cuts.append(cut)
         view = memoryview(self.data)
@@ -64,7 +80,7 @@ class Text:
 
     def rows(self) -> Iterator[Row]:
         """The rows that are not empty, with their cells stripped. It is slow on large files."""
-        lines = map(bytes.decode, io.BytesIO(self.data))
+        lines = map(bytes.decode, self._lines())
         reader, line = csv.reader(lines, delimiter=self.sep, skipinitialspace=True), self.skipped
         try:
             for cells in reader:
@@ -86,26 +102,37 @@ def as_utf8(raw: bytes, encoding: str | None) -> bytes:
 
 
 def _recoded(raw: bytes, encoding: str | None) -> bytes:
+    import chardet
+
     encoding = (
         encoding
-        or chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
+        or chardet.detect(raw, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
     )
     if encoding is None:
         raise DataError("It is not text. Unpack it or save it as CSV, or else pass encoding=.")
     try:
         data = raw.decode(encoding).removeprefix("\ufeff").encode()
-    except UnicodeError as problem:
-        raise DataError(f"It is not {encoding} text ({problem}). Pass its encoding=.") from None
+    except UnicodeDecodeError as problem:
+        line = raw.count(b"\n", 0, problem.start) + 1
+        raise DataError(
+            f"Line {line} is not {encoding} text. Pass its code page, such as encoding='cp1252' "
+            "(Western European, Latin-1), 'cp1250' (Central European) or 'cp1251' (Cyrillic)."
+        ) from None
     if b"\0" in data:
         raise DataError(f"It is not {encoding} text: it has zero bytes. Pass its encoding=.")
     return data
 
 
-def find_separator(data: bytes) -> str:
-    lines = data[:_SAMPLE_BYTES].decode(errors="ignore").split("\n", _SAMPLE_LINES)
+def find_separator(text: Text) -> str:
+    head = text.data[text.start : text.start + _SAMPLE_BYTES]
+    lines = head.decode(errors="ignore").split("\n", _SAMPLE_LINES)
     # The last piece is the rest of the sample, and may end in the middle of a row.
-    sample = [line for line in lines[:-1] or lines if line.strip()]
-    dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=list(SEPARATORS))
-    if dialect is None and any(sep in line for sep in SEPARATORS for line in sample):
+    sample = "\n".join(line for line in lines[:-1] or lines if line.strip())
+    if not any(sep in sample for sep in SEPARATORS if sep != ","):
+        return ","
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
+    if dialect is None:
         raise DataError("The separator between its columns is unclear. Pass sep=.")
-    return (dialect and dialect.delimiter) or ","
+    return dialect.delimiter or ","
