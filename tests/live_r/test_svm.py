@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import pyrclass as rc
@@ -39,6 +40,20 @@ def test_generated_regressions(seed):
     assert_engines_agree(rc.svm, "y ~ .", varied(seed, classes=0), seed, **options)
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(30, 300), (1200, 8)])
+@pytest.mark.parametrize("seed", range(24))
+def test_rows_on_the_boundary_vote_as_in_r(seed):
+    data = generated(seed, 15 + seed, numeric=0, factors=1 + seed % 2, levels=3, classes=3)
+    assert_engines_agree(rc.svm, "y ~ .", data, seed, kernel=KERNELS[1 + seed // 12], cross=3)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_steep_sigmoids_of_classes_that_are_not_separated(seed):
+    data = generated(seed, numeric=1, classes=3)
+    data["y"] = np.random.default_rng(seed).permutation(data["y"])
+    both = assert_engines_agree(rc.svm, "y ~ .", data, seed, kernel="linear", probability=True)
+    assert both.table.loc["probabilities", "difference"] < 1e-12
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(30, 300), (600, 40), (1200, 8)])
 def test_wide_and_tall_data(rows, columns):
     assert_engines_agree(rc.svm, "y ~ .", generated(1, rows, columns, classes=3), probability=True)

@@ -40,8 +40,11 @@ def after_call(lines):
     return lines[lines.index("Parameters:") :]
 
 
+@pytest.mark.parametrize("jit", ["always", "never"])
 @pytest.mark.parametrize("case", CASES)
-def test_fits_equal_rs(engine, case):
+def test_fits_equal_rs(engine, case, jit, monkeypatch):
+    # Without compiled kernels libsvm gets the rows, and with them the similarities.
+    monkeypatch.setenv("PYRCLASS_JIT", jit)
     ((formula, data, rows), options), expected = CASES[case], R[case]
     rc.set_seed(1)
     fit = rc.svm(formula, data, engine=engine, **options)

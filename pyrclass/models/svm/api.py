@@ -173,7 +173,8 @@ class SvmFit(SvmFields):
         points = standardised(
             model_matrix(frame, intercept=False), scaling.centres, scaling.spreads
         )
-        values = decision_values(record.settings, machine, points)
+        sigmoids = record.sigmoids if probability or type == "prob" else None
+        values = decision_values(record.settings, machine, points, sigmoids)
         if not np.isfinite(values).all():
             raise DataError(
                 "The kernel overflows on rows so far from the training rows. Drop them."
@@ -182,10 +183,9 @@ class SvmFit(SvmFields):
             return values[:, 0] * scaling.y_spread + scaling.y_centre
         if type == "decision":
             return values
-        if type == "class" and not probability:
+        if sigmoids is None:
             return voted(machine, values)
-        assert record.sigmoids is not None
-        shares = class_shares(record.sigmoids, values, len(machine.labels))
+        shares = class_shares(sigmoids, values, len(machine.labels))
         return shares if type == "prob" else machine.labels[shares.argmax(axis=1)]
 
     def _labelled(self, result: np.ndarray, type: str, index: pd.Index) -> Any:

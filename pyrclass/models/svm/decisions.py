@@ -4,19 +4,58 @@ from __future__ import annotations
 
 import numpy as np
 
+from pyrclass.core.jit import buffer, uncompiled_if_small
 from pyrclass.core.threads import blas_map, blocks
+from pyrclass.models.svm.kernels import shape_of, weigh_vectors
 from pyrclass.models.svm.record import Machine, Settings
 
 _BLOCK_VALUES = 1 << 17
+_INTERRUPTIBLE_STEPS = 1 << 24
+# Far above the rounding of a matrix product, for each unit of the coefficients.
+_NEAR_ZERO = 1e-11
+# Classes that are not separated have nearly constant values, and slopes of up to millions.
+_STEEP = 100
 
 
-def decision_values(settings: Settings, machine: Machine, points: np.ndarray) -> np.ndarray:
-    """A row for each of the scaled `points`, and a column for each pair of classes."""
+def decision_values(
+    settings: Settings, machine: Machine, points: np.ndarray, sigmoids: np.ndarray | None = None
+) -> np.ndarray:
+    """A row for each of the scaled `points`, and a column for each pair of classes.
+
+    They are R's to the last bit where that could decide a vote, or move one of the `sigmoids`.
+    """
+    values = _by_products(settings, machine, points)
+    if not settings.classifies:
+        return values
+    doubtful = np.abs(values) < _NEAR_ZERO * (1 + np.abs(machine.coefs).sum())
+    if sigmoids is not None:
+        doubtful |= np.abs(sigmoids[0]) > _STEEP
+    if count := np.count_nonzero(doubtful):
+        with uncompiled_if_small("svm prediction", count * machine.vectors.size):
+            for pair in np.flatnonzero(doubtful.any(axis=0)):
+                rows = doubtful[:, pair]
+                values[rows, pair] = ordered_values(settings, machine, points[rows], pair)
+    return values
+
+
+def ordered_values(
+    settings: Settings, machine: Machine, points: np.ndarray, pair: int = 0
+) -> np.ndarray:
+    """One pair's decision values, with every sum in R's order."""
+    (first, second), groups = machine.pairs[pair], machine.groups
+    own, other = groups[first], groups[second]
+    columns = buffer(np.concatenate([machine.vectors[own], machine.vectors[other]]).T)
+    coefs = np.concatenate([machine.coefs[own, second - 1], machine.coefs[other, first]])
+    shape, sums = shape_of(settings), np.empty(len(points))
+    for rows in blocks(len(points), max(1, _INTERRUPTIBLE_STEPS // max(1, columns.size))):
+        weigh_vectors(columns, coefs, shape, points[rows], np.empty(len(coefs)), sums[rows])
+    return sums - machine.rho[pair]
+
+
+def _by_products(settings: Settings, machine: Machine, points: np.ndarray) -> np.ndarray:
     values = np.empty((len(points), len(machine.rho)))
-    vectors, size = machine.vectors, len(machine.labels)
-    ends = np.cumsum(machine.counts).tolist() or [len(vectors)]
-    groups = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
-    firsts, seconds = np.triu_indices(size, 1)
+    vectors, groups, size = machine.vectors, machine.groups, len(machine.labels)
+    firsts, seconds = np.array(machine.pairs, np.intp).reshape(-1, 2).T
     kernel = _Kernel(settings, vectors)
     # A linear kernel's sum over the vectors can be taken before the product.
     slopes = (

@@ -8,46 +8,46 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from pyrclass.core.errors import DataError
+from pyrclass.core.jit import uncompiled_if_small
 from pyrclass.core.progress import Progress
 from pyrclass.core.rng import Rng
 from pyrclass.core.threads import stop_flag, thread_map
-from pyrclass.models.svm.decisions import decision_values, voted
-from pyrclass.models.svm.libsvm import NO_VECTORS, check_nu, held_out_values, solve
+from pyrclass.models.svm.decisions import decision_values, ordered_values, voted
+from pyrclass.models.svm.libsvm import NO_VECTORS, Solver, by_appearance
 from pyrclass.models.svm.probabilities import fit_sigmoid
 from pyrclass.models.svm.problem import Problem
-from pyrclass.models.svm.record import Scaling, SvmRecord, Validation
+from pyrclass.models.svm.record import Machine, Scaling, SvmRecord, Validation
 from pyrclass.scales.standard import centres_and_spreads, standardised
 
 _CALIBRATION_FOLDS = 5
 
 
 def fit(problem: Problem, rng: Rng) -> SvmRecord:
-    check_nu(problem.settings)
     scaling, frame = _scaling(problem), problem.frame
     points = standardised(problem.x, scaling.centres, scaling.spreads)
     assert frame.y is not None
-    y = (
-        frame.codes
-        if problem.settings.classifies
-        else (frame.y - scaling.y_centre) / scaling.y_spread
-    )
-    labels = pd.unique(y) if problem.probability else []
-    # All draws are taken first, so that the fits can run side by side.
-    pairs = [_Pair(y, np.array(pair), rng) for pair in itertools.combinations(labels, 2)]
-    jobs: list[Callable[[], Any]] = [functools.partial(solve, problem, points, y)]
-    jobs += [
-        functools.partial(p.held_out, problem, points, part) for p in pairs for part in p.parts
-    ]
-    machine = _run(jobs, len(y))[0]
+    classifies = problem.settings.classifies
+    y = frame.codes if classifies else (frame.y - scaling.y_centre) / scaling.y_spread
+    # Only calibration needs kernels. Otherwise, what counts is the time that they would save.
+    steps = len(points) * points.size / (2 if problem.probability else 500)
+    with uncompiled_if_small("svm", steps):
+        solver = Solver(problem, points, y)
+        machine, sigmoids = _calibrated(solver, rng)
+        validation = _validate(solver, scaling, rng) if problem.cross else None
+    return SvmRecord(problem.settings, scaling, machine, sigmoids, validation)
+
+
+def _calibrated(solver: Solver, rng: Rng) -> tuple[Machine, np.ndarray | None]:
+    """All draws are taken first, so that the fits can run side by side."""
+    labels = by_appearance(solver.y) if solver.problem.probability else []
+    pairs = [_Pair(solver, np.array(pair), rng) for pair in itertools.combinations(labels, 2)]
+    folds = [functools.partial(pair.hold_out, part) for pair in pairs for part in pair.parts]
+    machine = _run([solver.solve, *folds], len(solver.y))[0]
     if not len(machine.vectors):
         raise DataError(NO_VECTORS)
-    with np.errstate(all="ignore"):
-        sigmoids = np.array([pair.sigmoid() for pair in pairs]).T if pairs else None
-    validation = _validate(problem, points, y, scaling, rng) if problem.cross else None
-    return SvmRecord(problem.settings, scaling, machine, sigmoids, validation)
+    return machine, np.array([pair.sigmoid() for pair in pairs]).T if pairs else None
 
 
 def _run(jobs: Sequence[Callable[[], Any]], rows: int) -> list[Any]:
@@ -87,48 +87,55 @@ def _runs(n: int, count: int) -> list[slice]:
     return [slice(fold * n // count, (fold + 1) * n // count) for fold in range(count)]
 
 
+def _without(values: np.ndarray, part: slice) -> np.ndarray:
+    return np.concatenate([values[: part.start], values[part.stop :]])
+
+
 class _Pair:
     """Two classes' rows, and the decision value of each from a fit without its random fold."""
 
-    def __init__(self, y: np.ndarray, labels: np.ndarray, rng: Rng) -> None:
-        self.rows = np.concatenate([np.flatnonzero(y == label) for label in labels])
-        self.labels, self.y, self.values = labels, y[self.rows], np.empty(len(self.rows))
+    def __init__(self, solver: Solver, labels: np.ndarray, rng: Rng) -> None:
+        self.rows = np.concatenate([np.flatnonzero(solver.y == label) for label in labels])
+        self.solver, self.labels, self.values = solver, labels, np.empty(len(self.rows))
+        self.is_first = solver.y[self.rows] == labels[0]
         self.order = _shuffled(len(self.rows), rng)
         runs = _runs(len(self.rows), _CALIBRATION_FOLDS)
         self.parts = [part for part in runs if part.stop > part.start]
 
-    def held_out(self, problem: Problem, points: np.ndarray, part: slice) -> None:
-        rest, fold = np.delete(self.order, part), self.order[part]
-        y = self.y[rest]
-        if y.min() == y.max():
-            self.values[fold] = 1 if y[0] == self.labels[0] else -1
+    def hold_out(self, part: slice) -> None:
+        solver, rest, fold = self.solver, _without(self.order, part), self.order[part]
+        firsts = np.count_nonzero(self.is_first[rest])
+        if firsts in (0, len(rest)):
+            self.values[fold] = 1 if firsts else -1
         else:
-            known, new = points[self.rows[rest]], points[self.rows[fold]]
-            self.values[fold] = held_out_values(problem, known, y, self.labels, new)
+            machine, new = (
+                solver.solve(self.rows[rest], self.labels),
+                solver.points[self.rows[fold]],
+            )
+            self.values[fold] = ordered_values(solver.problem.settings, machine, new)
 
     def sigmoid(self) -> tuple[float, float]:
-        return fit_sigmoid(self.values, self.y == self.labels[0])
+        return fit_sigmoid(self.values, self.is_first)
 
 
-def _validate(
-    problem: Problem, points: np.ndarray, y: np.ndarray, scaling: Scaling, rng: Rng
-) -> Validation:
+def _validate(solver: Solver, scaling: Scaling, rng: Rng) -> Validation:
     """R's `cross`: runs of the shuffled rows, neither stratified nor scaled anew."""
+    problem, y = solver.problem, solver.y
     settings, order = problem.settings, _shuffled(len(y), rng)
     parts, truth = _runs(len(y), problem.cross), y[order]
 
     def predicted(part: slice) -> np.ndarray:
-        rows = np.delete(order, part)
+        rows = _without(order, part)
         if settings.classifies and y[rows].min() == y[rows].max():
             return np.full(part.stop - part.start, y[rows[0]])
-        machine = solve(problem, points[rows], y[rows])
-        values = decision_values(settings, machine, points[order[part]])
+        machine = solver.solve(rows)
+        values = decision_values(settings, machine, solver.points[order[part]])
         return voted(machine, values) if settings.classifies else values[:, 0]
 
     if problem.probability:
         # R calibrates every fold's machine too, and never uses the result.
         for part in parts:
-            rest = np.delete(truth, part)
+            rest = _without(truth, part)
             rng.uniforms((len(np.unique(rest)) - 1) * len(rest))
     guesses = np.concatenate(_run([functools.partial(predicted, part) for part in parts], len(y)))
     if settings.classifies:

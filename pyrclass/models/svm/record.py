@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from dataclasses import dataclass
 
@@ -77,7 +78,13 @@ class Machine(Record):
     coefs: np.ndarray
     rho: np.ndarray
 
-    @property
+    @functools.cached_property
+    def groups(self) -> list[slice]:
+        """The vectors of each class. A regression's are one group."""
+        ends = list(itertools.accumulate(self.counts.tolist())) or [len(self.vectors)]
+        return [slice(*span) for span in itertools.pairwise([0, *ends])]
+
+    @functools.cached_property
     def pairs(self) -> list[tuple[int, int]]:
         return list(itertools.combinations(range(len(self.labels)), 2))
 
