@@ -48,7 +48,8 @@ def rank_splits(
         if node is not None:
             raise ArgumentError("node needs a fitted tree. With a formula, choose rows by subset.")
         settings = TreeSettings.of(preset or "hunt", **given)
-        return ranked_splits(training_rows(tree, data, subset, "pass", settings), settings)
+        frame = training_rows(tree, data, subset, "pass", settings, "rank_splits")
+        return ranked_splits(frame, settings)
     if not isinstance(tree, SingleTreeFit) or not tree.design.levels:
         raise ArgumentError(
             "rank_splits needs a formula and data, or a fitted classification tree."
@@ -60,7 +61,7 @@ def rank_splits(
     if isinstance(tree, DecisionTreeFit) and not stated and preset is None:
         return tree.rank_splits(number)
     settings = TreeSettings.of(preset or "hunt", **({} if preset else _own_choices(tree)) | stated)
-    return ranked_splits(checked_frame(_rows_at(tree, number), settings), settings)
+    return ranked_splits(checked_frame(_rows_at(tree, number), settings, "rank_splits"), settings)
 
 
 def _own_choices(tree: Any) -> dict[str, Any]:

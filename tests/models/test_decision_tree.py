@@ -126,6 +126,15 @@ def test_a_new_level_counts_as_missing_with_a_warning():
     assert_close(shares, [[5 / 14, 9 / 14]])
 
 
+def test_a_new_level_in_the_holdout_counts_as_missing():
+    held = TENNIS.astype({"outlook": object})
+    options = {"preset": "id3", "prune": "holdout"}
+    gaps = rc.decision_tree("play ~ .", TENNIS, holdout=held.replace("sunny", None), **options)
+    with pytest.warns(rc.PyrclassWarning, match="new levels 'snow'"):
+        new = rc.decision_tree("play ~ .", TENNIS, holdout=held.replace("sunny", "snow"), **options)
+    assert_frame_equal(new.tidy(), gaps.tidy())
+
+
 @pytest.mark.parametrize(("rows", "scale"), [(60, 1), (400, 1e6), (5000, 1)])
 def test_one_linear_split_separates_a_diagonal(rows, scale):
     u, v, noise = np.random.default_rng(rows).uniform(size=(3, rows))
@@ -201,14 +210,13 @@ def test_the_pruning_sequence_holds_the_cheapest_subtrees():
 def test_cross_validation_refits_on_the_folds_of_sample():
     folds = rc.sample(np.arange(150) % 5, seed=2)
     table = rc.decision_tree("Species ~ .", IRIS, preset="cart", folds=5, seed=2).pruning
-    for leaves, depth in ((1, 0), (2, 1), (3, 2)):
+    for leaves, depth in ((1, 0), (3, 2)):
         fits = (
             rc.decision_tree("Species ~ .", IRIS[folds != k], max_depth=depth) for k in range(5)
         )
         predicted = pd.concat(fit.predict(IRIS[folds == k]) for k, fit in enumerate(fits))
-        if leaves != 2:
-            wrong = (predicted.sort_index() != IRIS["Species"]).mean()
-            assert table.set_index("leaves")["cv_error"][leaves] == pytest.approx(wrong)
+        wrong = (predicted.sort_index() != IRIS["Species"]).mean()
+        assert table.set_index("leaves")["cv_error"][leaves] == pytest.approx(wrong)
 
 
 def test_threads_do_not_change_the_tree(monkeypatch):

@@ -10,6 +10,7 @@ import pandas as pd
 from pyrclass.core.arguments import flag, one_of, public, whole
 from pyrclass.core.errors import ArgumentError
 from pyrclass.core.fit import call_text
+from pyrclass.core.magnitudes import refuse_huge
 from pyrclass.core.r_print import Text
 from pyrclass.core.rng import Seed, stream
 from pyrclass.core.training_frame import model_frame
@@ -135,7 +136,7 @@ class C50Fit(SingleTreeFit[C50Record]):
         if type == "prob" and not self.has_probabilities:
             raise ArgumentError("C5.0 gives no probabilities for a model with costs.")
         frame = self._rows(data)
-        in_r.refuse_huge(frame)
+        refuse_huge(frame, "c50", in_r.LARGEST)
         if self.handle is None or not len(frame):
             values = native.predict(record, frame, trials)[type == "prob"]
         else:

@@ -11,6 +11,7 @@ from pyrclass.bridge.script import ENGINES, Script
 from pyrclass.core.arguments import level_matrix, one_of
 from pyrclass.core.errors import ArgumentError, DataError, EngineError
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.magnitudes import refuse_huge
 from pyrclass.core.r_value import RValue
 from pyrclass.core.rng import Rng
 from pyrclass.models.c50.from_r import record_from_r, with_own_names
@@ -19,7 +20,8 @@ from pyrclass.trees.class_response import with_class_response
 
 _SCRIPT = Script("c50", "C50")
 _INSTEAD = 'Without R, use its predecessor: decision_tree(formula, data, preset="c45").'
-_LARGEST = 1e38
+# C5.0 computes in single precision.
+LARGEST = 1e38
 
 
 def require_r(engine: str) -> None:
@@ -32,13 +34,6 @@ def require_r(engine: str) -> None:
         raise EngineError(
             f"c50 has no native engine: it needs R and its package C50. {problem} {_INSTEAD}"
         ) from problem
-
-
-def refuse_huge(frame: ModelFrame) -> None:
-    frame.refuse_infinite("c50")
-    if (np.abs(frame.columns) > _LARGEST).any():
-        problem = f"C5.0 computes in single precision, so it cannot take numbers over {_LARGEST:g}"
-        frame.refuse(lambda values: np.abs(values) > _LARGEST, problem, "Rescale them.")
 
 
 def checked_frame(frame: ModelFrame, control: C50Control) -> ModelFrame:
@@ -61,7 +56,7 @@ def checked_frame(frame: ModelFrame, control: C50Control) -> ModelFrame:
             "winnow cannot be used with weights: C5.0 can then discard every predictor, and does "
             "so on iris with weights of 1."
         )
-    refuse_huge(frame)
+    refuse_huge(frame, "c50", LARGEST)
     return frame
 
 

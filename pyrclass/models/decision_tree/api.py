@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from pyrclass.core.arguments import one_of, public, whole
-from pyrclass.core.errors import ArgumentError, DataError, EngineError, warn
+from pyrclass.core.errors import ArgumentError, EngineError
 from pyrclass.core.fit import call_text
 from pyrclass.core.frame import ModelFrame
-from pyrclass.core.new_frame import new_frame
 from pyrclass.core.rng import Seed, stream
 from pyrclass.core.training_frame import model_frame
 from pyrclass.models.decision_tree import native, ranking, show
+from pyrclass.models.decision_tree.coding import new_rows
 from pyrclass.models.decision_tree.outlining import outline_of, preorder
 from pyrclass.models.decision_tree.problem import Problem, checked_frame
-from pyrclass.models.decision_tree.record import DecisionTreeRecord, leading_class
+from pyrclass.models.decision_tree.record import DecisionTreeRecord
 from pyrclass.models.decision_tree.settings import TreeSettings
 from pyrclass.trees.fit import SingleTreeFit
 from pyrclass.trees.outline import Outline
@@ -78,17 +78,16 @@ def decision_tree(
         "search": search, "missing": missing, "min_split": min_split, "min_leaf": min_leaf,
         "max_depth": max_depth, "min_gain": min_gain, "prune": prune, "confidence": confidence,
     }  # fmt: skip
-    settings, pruning = (
-        TreeSettings.of(preset, **given),
-        {"holdout": holdout, "folds": folds, "rule": rule},
-    )
+    settings = TreeSettings.of(preset, **given)
+    pruning = {"holdout": holdout, "folds": folds, "rule": rule}
     _refuse_idle(settings.prune, confidence=confidence, **pruning)
     folds = whole("folds", 10 if folds is None else folds, 2)
     rule, holdout = one_of("rule", rule or "1se", RULES), 1 / 3 if holdout is None else holdout
-    frame = training_rows(formula, data, subset, na_action, settings)
+    frame = training_rows(formula, data, subset, na_action, settings, "decision_tree")
     with stream(seed) as rng:
         record = native.fit(frame, settings, holdout, folds, rule, rng)
-    call = call_text(decision_tree, frame.design, preset=preset, **given, **pruning, subset=subset)
+    given |= pruning | {"subset": subset, "na_action": na_action}
+    call = call_text(decision_tree, frame.design, preset=preset, **given)
     return DecisionTreeFit(record, frame.design, call, "native", frame)
 
 
@@ -101,11 +100,12 @@ def _refuse_idle(prune: str, **given: Any) -> None:
 
 
 def training_rows(
-    formula: str, data: Any, subset: Any, na_action: str, settings: TreeSettings
+    formula: str, data: Any, subset: Any, na_action: str, settings: TreeSettings, caller: str
 ) -> ModelFrame:
     action = "omit" if settings.missing == "drop" and na_action != "fail" else na_action
     one_of("na_action", na_action, ("pass", "omit", "fail"))
-    return checked_frame(model_frame(formula, data, subset=subset, na_action=action), settings)
+    frame = model_frame(formula, data, subset=subset, na_action=action)
+    return checked_frame(frame, settings, caller)
 
 
 def ranked_splits(frame: ModelFrame, settings: TreeSettings) -> pd.DataFrame:
@@ -151,24 +151,16 @@ class DecisionTreeFit(SingleTreeFit[DecisionTreeRecord]):
         return plot_errors(ax, sizes, errors, spreads, alpha, ("cross-validated error", "alpha"))
 
     def _rows(self, data: Any) -> ModelFrame:
-        if data is None:
-            return super()._rows(data)
-        try:
-            return new_frame(self.design, data)
-        except DataError as problem:
-            frame = super()._rows(data)
-            warn(f"{str(problem).partition('. The model knows')[0]}. They count as missing.")
-            return frame
+        return super()._rows(data) if data is None else new_rows(self.design, data)
 
     @public
     def predict(self, data: Any = None, type: str | None = None, *, seed: Seed = None) -> Any:
         """The "class" or the "prob" of every row. Of tied classes, the first wins."""
         type, frame = one_of("type", type or "class", ("class", "prob")), self._rows(data)
-        shares = native.probabilities(self.record, frame)
-        if type == "prob":
-            return self.design.by_class(shares, frame.index)
-        return self.design.classes(leading_class(shares), frame.index)
+        label = self.design.by_class if type == "prob" else self.design.classes
+        return label(native.predict(self.record, frame, type), frame.index)
 
+    @public
     def rank_splits(self, node: int = 1) -> pd.DataFrame:
         """Every predictor's best split at `node`, under this tree's settings."""
         order = preorder(self.record.nodes)

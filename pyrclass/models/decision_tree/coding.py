@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from pyrclass.core.design import Design, Variable
+from pyrclass.core.errors import DataError, warn
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.new_frame import new_frame
 from pyrclass.core.record import read_only
 from pyrclass.models.decision_tree.settings import TreeSettings
 
@@ -20,6 +24,16 @@ def nominal_levels(design: Design, settings: TreeSettings) -> np.ndarray:
     """The number of levels of each predictor, or 0 if it is split at a threshold."""
     counts = [len(v.level_names) if is_nominal(v, settings) else 0 for v in design.variables]
     return np.array(counts, np.int64)
+
+
+def new_rows(design: Design, data: Any, response: bool = False) -> ModelFrame:
+    """Levels that the fit does not know count as missing, with a warning."""
+    try:
+        return new_frame(design, data, response=response)
+    except DataError as problem:
+        frame = new_frame(design, data, unseen="missing", response=response)
+        warn(f"{str(problem).partition('. The model knows')[0]}. They count as missing.")
+        return frame
 
 
 def coded_columns(frame: ModelFrame, fill: np.ndarray | None = None) -> np.ndarray:

@@ -13,13 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
 from pyrclass.models.decision_tree.growth import enlarged
 from pyrclass.models.decision_tree.problem import Problem
 from pyrclass.models.decision_tree.record import NODE_FIELDS, TreeNodes
 from pyrclass.models.decision_tree.routing import NO_BRANCH, SLACK, Tree, branch_of
 from pyrclass.models.decision_tree.subtrees import leaf_sums, snipped
-from pyrclass.models.decision_tree.threshold_kernels import clear, largest_of, total_of
+from pyrclass.models.decision_tree.threshold_kernels import largest_of, total_of
 
 _WORTH_KEEPING = 0.1
 _NO_FEWER_ERRORS = 1e-3

@@ -6,10 +6,11 @@ import math
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
 from pyrclass.core.sampling_kernels import heapsort_descending
 from pyrclass.models.decision_tree.routing import SLACK, outcome_of
-from pyrclass.models.decision_tree.threshold_kernels import clear, purity, total_of
+from pyrclass.models.decision_tree.threshold_kernels import purity, total_of
 from pyrclass.models.decision_tree.workspace import Rules, Search
 from pyrclass.trees.ordering import ROW_MASK
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
 
-from pyrclass.core.memory import require_memory
+from pyrclass.core import buffers
 from pyrclass.models.decision_tree import linear
 from pyrclass.models.decision_tree.growth_kernels import NEEDS_NODES, NEEDS_ROWS, UNSPLIT, grow
 from pyrclass.models.decision_tree.problem import Problem
@@ -18,15 +19,9 @@ from pyrclass.trees.ordering import ROW_MASK, select, sorted_entries
 # The list entries that the kernel visits before it lets Python see Ctrl-C.
 _SLICE = 500_000
 
-
-def enlarged(array: np.ndarray, length: int, axis: int = 0) -> np.ndarray:
-    """A copy of `array`, filled up with zeros to `length`."""
-    shape = (*array.shape[:axis], length, *array.shape[axis + 1 :])
-    remedy = "Limit its growth with max_depth or min_leaf."
-    require_memory(float(np.prod(shape)) * array.itemsize, "The tree", remedy)
-    larger = np.zeros(shape, array.dtype)
-    larger[tuple(map(slice, array.shape))] = array
-    return larger
+enlarged = functools.partial(
+    buffers.enlarged, remedy="Limit its growth with max_depth or min_leaf."
+)
 
 
 class Growth:
@@ -104,7 +99,7 @@ class Growth:
         entries, held = self.lists.entries, self.lists.held
         length = len(held) * 3 // 2 + 1
         self.lists = self.lists._replace(
-            entries=enlarged(entries, length, 1), held=enlarged(held, length)
+            entries=enlarged(entries, length, axis=1), held=enlarged(held, length)
         )
 
     def _nodes(self) -> TreeNodes:

@@ -29,15 +29,15 @@ _MANY_LEVELS = 0.3
 _IDENTIFIER_SHARE, _IDENTIFIER_ROWS = 0.9, 8
 
 
-def checked_frame(frame: ModelFrame, settings: TreeSettings) -> ModelFrame:
-    """The rows that have a class, or an error that says why no tree can be grown."""
+def checked_frame(frame: ModelFrame, settings: TreeSettings, caller: str) -> ModelFrame:
+    """The rows that have a class, or an error that says why `caller` cannot split them."""
     design = frame.design
-    design.require_plain_terms("decision_tree")
-    frame = with_class_response(frame, "decision_tree")
+    design.require_plain_terms(caller)
+    frame = with_class_response(frame, caller)
     if frame.codes.min() < 0:
         frame = frame.take(np.flatnonzero(frame.codes >= 0))
-    frame.refuse_infinite("decision_tree")
-    _check_levels(frame, settings)
+    frame.refuse_infinite(caller)
+    _check_levels(frame, settings, caller)
     numeric = [j for j, variable in enumerate(design.variables) if variable.kind == "numeric"]
     if settings.linear and len(numeric) > MOST_LINEAR_PREDICTORS:
         raise DataError(
@@ -49,7 +49,7 @@ def checked_frame(frame: ModelFrame, settings: TreeSettings) -> ModelFrame:
     return frame
 
 
-def _check_levels(frame: ModelFrame, settings: TreeSettings) -> None:
+def _check_levels(frame: ModelFrame, settings: TreeSettings, caller: str) -> None:
     levels = nominal_levels(frame.design, settings)
     for j in np.flatnonzero(levels >= _IDENTIFIER_SHARE * _IDENTIFIER_ROWS):
         name, known = frame.design.names[j], frame.columns[j][~np.isnan(frame.columns[j])]
@@ -64,7 +64,7 @@ def _check_levels(frame: ModelFrame, settings: TreeSettings) -> None:
             )
         if levels[j] > MOST_LEVELS:
             raise DataError(
-                f"{name!r} has {levels[j]} levels, and decision_tree takes at most {MOST_LEVELS}. "
+                f"{name!r} has {levels[j]} levels, and {caller} takes at most {MOST_LEVELS}. "
                 "Merge the rare ones or, if it is an identifier, leave it out."
             )
 

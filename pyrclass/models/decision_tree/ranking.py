@@ -28,7 +28,7 @@ def ranked_at_node(record: DecisionTreeRecord, frame: ModelFrame, node: int) -> 
         np.arange(len(frame)), [] if record.held_out is None else record.held_out, invert=True
     )
     with uncompiled_if_small("rank_splits rows", problem.steps / 8):
-        inside = below(nodes, node, nodes.branches)[:, None]
+        inside = below(nodes, node, nodes.branches)[:, None].astype(float)
         weight = np.minimum(averaged(nodes, problem.columns, inside)[:, 0], 1) * grown
     return ranked(problem, weight, int(grown.sum()))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyrclass.core.design import Design
 from pyrclass.core.record import Record, require, require_array, require_within
-from pyrclass.models.decision_tree.routing import NO_BRANCH, SLACK, STEP, Tree
+from pyrclass.models.decision_tree.routing import NO_BRANCH, SLACK, STEP, Steps, Tree
 from pyrclass.models.decision_tree.settings import TreeSettings
 from pyrclass.trees.impurities import shares_of
 
@@ -93,19 +93,27 @@ class TreeNodes(Record):
         return self.writable()
 
     @functools.cached_property
-    def steps(self) -> np.ndarray:
-        steps = np.zeros(len(self), STEP)
-        steps["cut"], steps["next"] = np.nan, np.arange(len(self))[:, None]
-        nodes = np.flatnonzero((self.branches > 0) & (self.tests > 0))
-        tests = self.first_test[nodes]
-        linear = self.variable[tests] >= self.coefficients.shape[1]
-        plain = ~np.isnan(self.cut[tests]) & ~linear
-        nodes, tests = nodes[plain], tests[plain]
-        routes = self.routes[self.first_route[tests, None] + [1, 2]]
-        steps["cut"][nodes], steps["variable"][nodes] = self.cut[tests], self.variable[tests]
-        children = self.first_child[nodes, None] + routes
-        steps["next"][nodes, 1:] = np.where(routes == NO_BRANCH, nodes[:, None], children)
-        return steps
+    def steps(self) -> Steps:
+        plain = self.branches > 0
+        plain[plain] = self.variable[self.first_test[plain]] < self.coefficients.shape[1]
+        entering = np.where(plain, self.first_test, ~np.arange(len(self)))
+        test = np.arange(len(self.variable)).repeat(self.outcomes)
+        node = np.arange(len(self)).repeat(self.tests)[test]
+        last = test == (self.first_test + self.tests - 1)[node]
+        branch = np.where((self.routes == NO_BRANCH) & last, self.fallback[node], self.routes)
+        placed, unplaced = (
+            entering[self.first_child[node] + branch],
+            np.where(last, ~node, test + 1),
+        )
+        tests = np.empty(len(self.variable), STEP)
+        tests["cut"], tests["variable"], tests["first"] = self.cut, self.variable, self.first_route
+        following = np.where(branch == NO_BRANCH, unplaced, placed).astype(np.int32)
+        return Steps(tests, following, int(entering[0]))
+
+    @property
+    def outcomes(self) -> np.ndarray:
+        """The number of each test's routes."""
+        return np.diff(self.first_route, append=len(self.routes))
 
     def writable(self) -> Tree:
         arrays = {name: getattr(self, name).copy() for name in Tree._fields[:-1]}

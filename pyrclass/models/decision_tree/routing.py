@@ -12,8 +12,8 @@ from pyrclass.core.jit import kernel
 NO_BRANCH = -1
 # Sums of fractional rows that are this close count as equal, as in Weka.
 SLACK = 1e-6
-# A node's threshold, with the next node for each `outcome_of`. Other nodes lead to themselves.
-STEP = np.dtype([("cut", "f8"), ("variable", "i4"), ("next", "i4", 3)])
+# A test's `cut`, `variable` and `first_route`, side by side in memory.
+STEP = np.dtype([("cut", "f8"), ("variable", "u4"), ("first", "u4")])
 
 
 class Tree(NamedTuple):
@@ -37,12 +37,23 @@ class Tree(NamedTuple):
     share: np.ndarray
 
 
+class Steps(NamedTuple):
+    """A quicker form of the tree. For each route, `following` has the next test to take.
+
+    Where the way ends it has `~node`: at a leaf, at a linear split, or if the row is to go down all
+    branches. `root` is the first test, or `~0`.
+    """
+
+    tests: np.ndarray
+    following: np.ndarray
+    root: int
+
+
 @kernel(inline=True)
 def outcome_of(value: float, cut: float) -> int:
     """0 if missing; else the level number if there is no cut, or 1 up to the cut and 2 above."""
-    if math.isnan(value):
-        return 0
-    return int(value) if math.isnan(cut) else 1 + int(value > cut)
+    level = value if math.isnan(cut) & (value > 0) else 0.0
+    return int(level) + (value <= cut) + 2 * (value > cut)
 
 
 @kernel(inline=True)
@@ -94,44 +105,44 @@ def _leaves_of(
 
 
 @kernel
-def pass_thresholds(
-    steps: np.ndarray, columns: np.ndarray, start: int, moving: np.ndarray, reached: np.ndarray
+def take_steps(
+    steps: Steps, columns: np.ndarray, start: int, moving: np.ndarray, reached: np.ndarray
 ) -> None:
-    """Take the rows from `start` on down, until a leaf, a gap or another kind of test.
+    """Take the rows from `start` on down until `reached` has the `~node` at which each way ends.
 
     As many rows as `moving` holds take each step together, so that their loads overlap.
     """
     for first in range(0, len(reached), len(moving)):
         count = min(len(moving), len(reached) - first)
-        for place in range(count):
-            moving[place] = first + place
-        while count:
+        for i in range(count):
+            moving[i], reached[first + i] = first + i, steps.root
+        while count and steps.root >= 0:
             before, count = count, 0
-            for place in moving[:before]:
-                node = reached[place]
-                step = steps[node]
-                value = columns[step["variable"], start + place]
-                reached[place] = step["next"][int(value <= step["cut"]) + 2 * (value > step["cut"])]
-                moving[count] = place
-                count += int(reached[place] != node)
+            for i in range(before):
+                # Unsigned positions spare each look-up the test for a negative index.
+                place = np.uint64(moving[i])
+                test = steps.tests[np.uint64(reached[place])]
+                value = columns[test["variable"], np.uint64(start) + place]
+                step = steps.following[test["first"] + np.uint64(outcome_of(value, test["cut"]))]
+                reached[place], moving[np.uint64(count)] = step, place
+                count += int(step >= 0)
 
 
 @kernel
 def average_leaves(
     tree: Tree,
     columns: np.ndarray,
-    start: int,
+    rows: np.ndarray,
     reached: np.ndarray,
     values: np.ndarray,
     nodes: np.ndarray,
     parts: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """For the rows from `start` on, add the `values` of their leaves below `reached` to `out`."""
-    for place in range(len(out)):
-        nodes[0], parts[0] = reached[place], 1.0
-        at_leaf = tree.branches[reached[place]] == 0
-        for i in range(1 if at_leaf else _leaves_of(tree, columns, start + place, nodes, parts)):
+    """For each of the `rows`, add the `values` of its leaves below the node `reached` to `out`."""
+    for place in range(len(rows)):
+        nodes[0] = reached[rows[place]]
+        for i in range(_leaves_of(tree, columns, rows[place], nodes, parts)):
             for k in range(values.shape[1]):
                 out[place, k] += parts[i] * values[nodes[i], k]
 

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
 from pyrclass.models.decision_tree.grouping_kernels import (
     LEFT,
@@ -20,7 +21,6 @@ from pyrclass.models.decision_tree.threshold_kernels import (
     best_entropy_threshold,
     best_gini_threshold,
     best_majority_threshold,
-    clear,
     count_labels,
     cut_after,
     known_length,

@@ -6,13 +6,13 @@ import numpy as np
 
 from pyrclass.core.jit import buffer
 from pyrclass.core.threads import blocks, thread_map
-from pyrclass.models.decision_tree.record import TreeNodes, stretches
+from pyrclass.models.decision_tree.record import TreeNodes, leading_class, stretches
 from pyrclass.models.decision_tree.routing import (
     add_upwards,
     average_leaves,
     count_arrivals,
     mark_below,
-    pass_thresholds,
+    take_steps,
 )
 
 _BLOCK = 8192
@@ -21,16 +21,49 @@ _TOGETHER = 128
 
 def averaged(nodes: TreeNodes, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
     """For each row, the `values` of its leaf, or their mean if it reaches several."""
-    out = np.zeros((columns.shape[1], values.shape[1]))
+    reached, others, means = _routed(nodes, columns, values)
+    out = values.take(reached, axis=0)
+    out[others] = means
+    return out
+
+
+def predicted_classes(nodes: TreeNodes, columns: np.ndarray) -> np.ndarray:
+    reached, others, shares = _routed(nodes, columns, nodes.probabilities)
+    classes = nodes.classes.take(reached)
+    classes[others] = leading_class(shares)
+    return classes
+
+
+def _routed(nodes: TreeNodes, columns: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The node that each row reaches by `steps`, and the rows for which that is no leaf.
+
+    For those others, it also gives the mean `values` of their leaves.
+    """
+    reached = _stepped(nodes, columns)
+    others = np.flatnonzero(nodes.branches.take(reached))
+    means = np.zeros((len(others), values.shape[1]))
+    if not len(others):
+        return reached, others, means
     tree, values = nodes.tree, buffer(values)
 
     def fill(block: slice) -> None:
-        reached = np.zeros(block.stop - block.start, np.int64)
-        pass_thresholds(nodes.steps, columns, block.start, np.empty(_TOGETHER, np.int64), reached)
-        average_leaves(tree, columns, block.start, reached, values, *_scratch(nodes), out[block])
+        average_leaves(
+            tree, columns, others[block], reached, values, *_scratch(nodes), means[block]
+        )
 
-    thread_map(fill, blocks(len(out), _BLOCK), 10 * len(out))
-    return out
+    thread_map(fill, blocks(len(others), _BLOCK), 20 * len(others))
+    return reached, others, means
+
+
+def _stepped(nodes: TreeNodes, columns: np.ndarray) -> np.ndarray:
+    n, steps = columns.shape[1], nodes.steps
+    reached = np.empty(n, np.int64)
+
+    def route(block: slice) -> None:
+        take_steps(steps, columns, block.start, np.empty(_TOGETHER, np.int64), reached[block])
+
+    thread_map(route, blocks(n, _BLOCK), 10 * n)
+    return np.invert(reached, out=reached)
 
 
 def _scratch(nodes: TreeNodes) -> tuple[np.ndarray, np.ndarray]:
@@ -69,7 +102,7 @@ def snipped(nodes: TreeNodes, ends: np.ndarray) -> TreeNodes:
     inner, number = branches[kept] > 0, np.cumsum(kept) - 1
     per_node = nodes.tests[kept] * inner
     tests = stretches(nodes.first_test[kept], per_node)
-    outcomes = np.diff(nodes.first_route, append=len(nodes.routes))[tests]
+    outcomes = nodes.outcomes[tests]
     variable, predictors = nodes.variable[tests], nodes.coefficients.shape[1]
     combined = variable >= predictors
     coefficients = nodes.coefficients[variable[combined] - predictors]

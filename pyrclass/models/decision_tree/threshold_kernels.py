@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
 from pyrclass.models.decision_tree.routing import SLACK
 from pyrclass.models.decision_tree.workspace import ENTROPY, GINI
@@ -41,12 +42,6 @@ def largest_of(counts: np.ndarray) -> int:
         if counts[k] > counts[best]:
             best = k
     return best
-
-
-@kernel(inline=True)
-def clear(counts: np.ndarray) -> None:
-    for k in range(len(counts)):
-        counts[k] = 0
 
 
 @kernel
@@ -168,7 +163,7 @@ def best_entropy_threshold(
 ) -> tuple[int, float, float, int]:
     """As `best_gini_threshold`. It also returns the number of allowed stops."""
     clear(left)
-    total, start = total_of(whole), purity(whole, np.int64(ENTROPY), logs)
+    total, start = total_of(whole), purity(whole, ENTROPY, logs)
     # The sum of x log x over the classes of both sides, of which a row changes two terms.
     terms = start + x_log_x(total, logs)
     moved, best, best_moved, chosen, stops = 0.0, start, 0.0, -1, 0
