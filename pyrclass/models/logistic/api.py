@@ -19,7 +19,11 @@ from pyrclass.core.r_terms import call_from_r
 from pyrclass.core.r_value import RValue
 from pyrclass.core.rng import Seed
 from pyrclass.models.logistic import native, show
-from pyrclass.models.logistic.binomial import probability_and_slope, unit_deviances
+from pyrclass.models.logistic.binomial import (
+    probability_and_slope,
+    second_is_likelier,
+    unit_deviances,
+)
 from pyrclass.models.logistic.from_r import design_from_r, record_from_r
 from pyrclass.models.logistic.problem import Problem, read_problem
 from pyrclass.models.logistic.record import LogisticRecord, term_names
@@ -202,15 +206,20 @@ class LogisticFit(Fit[LogisticRecord]):
         if flag("se_fit", se_fit) and type in ("class", "prob"):
             raise ArgumentError('se_fit needs type="link" or type="response".')
         frame = self._rows(data)
-        frame.refuse_infinite("logistic")
         link = self._link(frame)
-        probability, slope = probability_and_slope(link)
-        if type in ("class", "prob"):
-            return self._by_class(type, probability, frame.index)
-        values = link if type == "link" else probability
+        # Only a missing or infinite predictor, or an overflow, can make the link so.
+        if not np.isfinite(link).all():
+            frame.refuse_infinite("logistic")
+        if type == "class":
+            codes = self.record.classes.take(second_is_likelier(link))
+            codes[np.isnan(link)] = -1
+            return self.design.classes(codes, frame.index)
+        values, slope = (link, 1.0) if type == "link" else probability_and_slope(link)
+        if type == "prob":
+            return self._by_class(values, frame.index)
         if not se_fit:
             return self.design.numbers(values, frame.index)
-        errors = native.link_errors(self.record, frame) * (1 if type == "link" else slope)
+        errors = native.link_errors(self.record, frame) * slope
         return pd.DataFrame({"fit": values, "se.fit": errors}, frame.index)
 
     def _link(self, frame: ModelFrame) -> np.ndarray:
@@ -218,11 +227,8 @@ class LogisticFit(Fit[LogisticRecord]):
             return native.link(self.record, frame)
         return _SCRIPT.call("predict_logistic", None, self.handle, frame).floats()
 
-    def _by_class(self, type: str, probability: np.ndarray, index: pd.Index) -> Any:
+    def _by_class(self, probability: np.ndarray, index: pd.Index) -> Any:
         (failure, success), missing = self.record.classes, np.isnan(probability)
-        if type == "class":
-            codes = np.where(missing, -1, np.where(probability > 0.5, success, failure))
-            return self.design.classes(codes, index)
         shares = np.zeros((len(self.design.levels), len(index)))
         shares[failure], shares[success] = 1 - probability, probability
         shares[:, missing] = np.nan

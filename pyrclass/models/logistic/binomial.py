@@ -8,6 +8,10 @@ EPSILON = 2.0**-52
 _LARGEST_LINK = 30.0
 
 
+def log_odds(probability: np.ndarray) -> np.ndarray:
+    return np.log(probability / (1 - probability))
+
+
 def probability_and_slope(link: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The inverse logit and its derivative. Beyond 30 either way, the odds jump to a limit."""
     outside = np.abs(link) > _LARGEST_LINK
@@ -19,6 +23,11 @@ def probability_and_slope(link: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     odds = np.where(link[outside] < 0, EPSILON, 1 / EPSILON)
     probability[outside], slope[outside] = odds / (1 + odds), EPSILON
     return probability, slope
+
+
+def second_is_likelier(link: np.ndarray) -> np.ndarray:
+    """Whether the probability is above 0.5, as it is once the odds round to more than 1."""
+    return link > EPSILON / 2
 
 
 def unit_deviances(y: np.ndarray, probability: np.ndarray) -> np.ndarray:

@@ -17,7 +17,9 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.tools.sm_exceptions import ModelWarning
 
 from pyrclass.core.blas import one_blas_thread
+from pyrclass.core.memory import require_memory
 from pyrclass.models.logistic.binomial import probability_and_slope, unit_deviances
+from pyrclass.models.logistic.regression import Estimate, Regression
 
 # On a smaller matrix, BLAS's threads cost more than they gain.
 _THREADED_VALUES = 2_000_000
@@ -41,7 +43,7 @@ class _Logit(links.Logit):
 class _Binomial(Binomial):
     def __init__(self, start: np.ndarray) -> None:
         super().__init__(_Logit())
-        self._start = np.log(start / (1 - start))
+        self._start = start
 
     def starting_mu(self, y: np.ndarray) -> np.ndarray:
         return self.link.inverse(self._start)
@@ -64,18 +66,19 @@ class _FullRankGLM(GLM):
         self.df_model, self.df_resid = rank - 1, self.wnobs - rank
 
 
-def reweighted_fit(
-    x: np.ndarray,
-    y: np.ndarray,
-    weights: np.ndarray,
-    offset: np.ndarray | None,
-    start: np.ndarray,
-    epsilon: float,
-    maxit: int,
-) -> Any:
-    """statsmodels' result, from the probabilities `start`. The rows of `x` are its columns."""
+def reweighted_fit(regression: Regression) -> Estimate:
+    x, y, weights, offset, start, epsilon, maxit = regression
+    require_memory(8 * x.nbytes, "A fit to nearly collinear columns", "Use fewer rows or terms.")
     threads = contextlib.nullcontext() if x.size > _THREADED_VALUES else one_blas_thread()
     with _filters_lock, threads, warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore", ModelWarning)
         model = _FullRankGLM(y, x.T, _Binomial(start), offset, var_weights=weights, hasconst=False)
-        return model.fit(maxiter=maxit, atol=0.1 * epsilon, rtol=epsilon, scale=1.0)
+        result = model.fit(maxiter=maxit, atol=0.1 * epsilon, rtol=epsilon, scale=1.0)
+    return Estimate(
+        result.params,
+        result.normalized_cov_params,
+        model.mu,
+        result.fit_history["deviance"][-1],
+        result.fit_history["iteration"],
+        bool(result.converged),
+    )

@@ -12,6 +12,7 @@ from pyrclass.core.training_frame import stack
 from pyrclass.models.logistic import binomial
 from pyrclass.models.logistic.problem import Problem
 from pyrclass.models.logistic.record import LogisticRecord
+from pyrclass.models.logistic.regression import Estimate, Regression
 
 NOTHING_TO_ESTIMATE = "Every column of the model is 0, so there is nothing to estimate."
 
@@ -23,8 +24,6 @@ def full_matrix(frame: ModelFrame) -> np.ndarray:
 
 
 def fit(problem: Problem, epsilon: float, maxit: int) -> LogisticRecord:
-    from pyrclass.models.logistic.irls import reweighted_fit
-
     frame, y, weights = problem.frame, problem.y, problem.weights
     start = (problem.trials * y + 0.5) / (problem.trials + 1)
     x = full_matrix(frame)
@@ -37,37 +36,47 @@ def fit(problem: Problem, epsilon: float, maxit: int) -> LogisticRecord:
         raise DataError(NOTHING_TO_ESTIMATE)
     x, scales = (x, scales) if kept.all() else (x[kept], scales[kept])
 
-    result = reweighted_fit(x, y, weights, frame.offset, start, epsilon, maxit)
+    regression = Regression(x, y, weights, frame.offset, binomial.log_odds(start), epsilon, maxit)
+    found, used = _solved(regression), int(np.count_nonzero(weights))
     coefficients = np.full(len(kept), np.nan)
-    coefficients[kept] = result.params * scales
-    fitted, used = result.model.mu, int(np.count_nonzero(weights))
+    coefficients[kept] = found.coefficients * scales
     return LogisticRecord(
         problem.classes,
         coefficients,
-        result.normalized_cov_params * scales * scales[:, None],
-        result.fit_history["deviance"][-1],
-        _null_deviance(problem, fitted, epsilon, maxit),
-        2 * len(x) - 2 * binomial.log_likelihood(y, weights, problem.trials, fitted),
+        found.covariance * scales * scales[:, None],
+        found.deviance,
+        _null_deviance(regression, frame.design.intercept, found.fitted),
+        2 * len(x) - 2 * binomial.log_likelihood(y, weights, problem.trials, found.fitted),
         used - len(x),
         used - frame.design.intercept,
-        result.fit_history["iteration"],
-        bool(result.converged),
-        binomial.reaches_limits(fitted),
+        found.iterations,
+        found.converged,
+        binomial.reaches_limits(found.fitted),
         frame.n_dropped,
     )
 
 
-def _null_deviance(problem: Problem, fitted: np.ndarray, epsilon: float, maxit: int) -> float:
+def _solved(regression: Regression) -> Estimate:
+    # Both load statsmodels, which is slow, and the second loads more of it.
+    from pyrclass.models.logistic.newton import newton_fit
+
+    if found := newton_fit(regression):
+        return found
     from pyrclass.models.logistic.irls import reweighted_fit
 
-    y, weights, offset = problem.y, problem.weights, problem.frame.offset
-    if not problem.frame.design.intercept:
+    return reweighted_fit(regression)
+
+
+def _null_deviance(regression: Regression, intercept: bool, fitted: np.ndarray) -> float:
+    y, weights, offset = regression.y, regression.weights, regression.offset
+    if not intercept:
         null = binomial.probability_and_slope(np.zeros(1) if offset is None else offset)[0]
     elif offset is None:
         null = np.clip([weights @ y / weights.sum()], binomial.EPSILON, 1 - binomial.EPSILON)
     else:
-        ones = np.ones((1, len(y)))
-        null = reweighted_fit(ones, y, weights, offset, fitted, epsilon, maxit).model.mu
+        return _solved(
+            regression._replace(x=np.ones((1, len(y))), start=binomial.log_odds(fitted))
+        ).deviance
     return float(weights @ binomial.unit_deviances(y, null))
 
 

@@ -99,7 +99,7 @@ def _check_predictors(frame: ModelFrame) -> None:
     if frame.offset is not None and not np.isfinite(frame.offset).all():
         raise DataError("The offset has infinite values. Drop those rows.")
     refuse_out_of_scale(frame, "logistic")
-    require_memory(8 * 8 * width * len(frame), "The fit", "Use fewer rows or terms.")
+    require_memory(3 * 8 * width * len(frame), "The fit", "Use fewer rows or terms.")
 
 
 def _holds_counts(frame: ModelFrame) -> bool:
