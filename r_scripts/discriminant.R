@@ -1,4 +1,5 @@
-# MASS::lda and MASS::qda. `input` is list(formula, data).
+# MASS::lda and MASS::qda. `input` is list(formula, data), and its data have the response first.
+# The training rows are complete, and na.omit would copy them all the same.
 
 fit_lda <- function(input, ...) fit_groups(MASS::lda, input, ...)
 fit_qda <- function(input, ...) fit_groups(MASS::qda, input, ...)
@@ -7,8 +8,8 @@ fit_groups <- function(fitter, input, prior, method, cv, keep_defects, ...) {
   collinear <- FALSE
   fit_to <- function(data, ...) {
     withCallingHandlers(
-      if (is.null(prior)) fitter(input$formula, data, method = method, ...)
-      else fitter(input$formula, data, method = method, prior = prior, ...),
+      if (is.null(prior)) fitter(input$formula, data, method = method, na.action = na.pass, ...)
+      else fitter(input$formula, data, method = method, na.action = na.pass, prior = prior, ...),
       warning = function(condition) {
         if (conditionMessage(condition) == gettext("variables are collinear", domain = "R-MASS")) {
           collinear <<- TRUE
@@ -21,7 +22,7 @@ fit_groups <- function(fitter, input, prior, method, cv, keep_defects, ...) {
   fit$corrected <- character()
   if (cv) {
     fit$left_out <- fit_to(input$data, CV = TRUE, ...)[c("class", "posterior")]
-    has_company <- fit$counts[model.response(model.frame(input$formula, input$data))] > 1
+    has_company <- fit$counts[input$data[[1]]] > 1
     lost <- which(has_company & is.nan(fit$left_out$posterior[, 1]))
     if (length(lost) && !keep_defects) {
       prior <- unname(fit$prior)
@@ -52,6 +53,7 @@ describe_discriminant <- function(fit) {
   fit
 }
 
-predict_groups <- function(fit, input, prior, method, ...) {
-  lapply(predict(fit, input$data, prior = prior, method = method, ...), unname)
+# `part` is "class", "posterior" or "x".
+predict_groups <- function(fit, input, part, prior, method, ...) {
+  unname(predict(fit, input$data, prior = prior, method = method, ...)[[part]])
 }

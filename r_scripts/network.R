@@ -2,7 +2,9 @@
 
 # The caller has already warned of empty classes, which is all that these fits warn of.
 fit_network <- function(fitter, input, ...) {
-  suppressWarnings(fitter(input$formula, input$data, weights = weights_, trace = FALSE, ...))
+  suppressWarnings(fitter(
+    input$formula, input$data, weights = weights_, na.action = na.pass, trace = FALSE, ...
+  ))
 }
 
 fit_multinom <- function(input, ...) fit_network(nnet::multinom, input, ...)
@@ -23,10 +25,14 @@ describe_network <- function(fit) {
 }
 
 # The choice counts among the classes that had rows. nnet's own labels shift after an empty one.
+# The rows are complete, and go in as a matrix, since nnet would match them by their names.
 predict_network <- function(fit, input, choose) {
-  raw <- predict(fit, input$data, type = if (inherits(fit, "multinom")) "probs" else "raw")
-  attributes(raw) <- list(dim = c(nrow(input$data), fit$n[3]))
-  list(raw = raw, choice = if (choose) if (ncol(raw) > 1) max.col(raw) else 1L + (raw[, 1] > 0.5))
+  terms <- delete.response(fit$terms)
+  x <- model.matrix(terms, model.frame(terms, input$data, na.action = na.pass))
+  dimnames(x) <- NULL
+  if (!inherits(fit, "multinom")) x <- x[, attr(x, "assign") > 0, drop = FALSE]
+  raw <- unname(predict(structure(fit, class = "nnet"), x))
+  if (!choose) raw else if (ncol(raw) > 1) max.col(raw) else 1L + (raw[, 1] > 0.5)
 }
 
 # The model matrix is passed in, because nnet would look for the data in the fit's call.

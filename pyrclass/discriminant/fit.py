@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from pyrclass.core.errors import ArgumentError
 from pyrclass.core.fit import Fit, R
+from pyrclass.core.frame import ModelFrame
 from pyrclass.core.model_matrix import column_names
 from pyrclass.core.r_print import named_vector, number_matrix
+from pyrclass.core.rng import Rng
 from pyrclass.discriminant.groups import Groups, Posteriors, read_prior
 
 PREDICT_METHODS = ("plug-in", "predictive", "debiased")
@@ -18,6 +20,8 @@ PREDICT_METHODS = ("plug-in", "predictive", "debiased")
 
 class DiscriminantFit(Fit[R]):
     """Its record has `groups`, and `left_out`, which is None unless `cv=True`."""
+
+    _script: ClassVar[Any]
 
     @property
     def _groups(self) -> Groups:
@@ -65,18 +69,24 @@ class DiscriminantFit(Fit[R]):
         choice, posterior = self._left_out.choice, self._left_out.posterior
         labelled = self.training is not None and len(self.training) == len(choice)
         index = self.training.index if labelled and self.training else pd.RangeIndex(len(choice))
-        return self._labelled(type, choice, posterior, index)
+        return self._labelled(type, choice if type == "class" else posterior, index)
 
-    def _labelled(self, type: str, choice: np.ndarray, posterior: np.ndarray, index: Any) -> Any:
+    def _predict_in_r(self, type: str, frame: ModelFrame, rng: Rng, **options: Any) -> np.ndarray:
+        frame.refuse_infinite(self.model)
+        part = "posterior" if type == "prob" else type
+        value = self._script.call("predict_groups", rng, self.handle, frame, part, **options)
+        return value.codes() if type == "class" else value.floats()
+
+    def _labelled(self, type: str, result: np.ndarray, index: Any) -> Any:
         """Results by group as results by level. A level without rows has probability 0."""
         classes = self._groups.classes
         if type == "class":
-            return self.design.classes(np.append(classes, -1)[choice], index)
+            return self.design.classes(np.append(classes, -1).take(result), index)
         if len(classes) < len(self.design.levels):
-            by_level = posterior[:, :1] * np.zeros(len(self.design.levels))
-            by_level[:, classes] = posterior
-            posterior = by_level
-        return self.design.by_class(posterior, index)
+            by_level = result[:, :1] * np.zeros(len(self.design.levels))
+            by_level[:, classes] = result
+            result = by_level
+        return self.design.by_class(result, index)
 
     def _prior(self, prior: Any) -> np.ndarray:
         """The prior that an argument of `predict` means."""

@@ -107,14 +107,8 @@ def log_prior(prior: np.ndarray) -> np.ndarray:
         return np.log(prior)
 
 
-def classify(scores: np.ndarray, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
-    """The choices and posteriors for log scores that have a row for each group."""
-    posterior = softmax_rows(scores.T)
-    return max_col(posterior, rng), posterior
-
-
 def classify_left_out(scores: np.ndarray, rng: Rng, keep: bool, guesses: bool) -> Posteriors:
-    """As `classify`, but scaled as R does: by the best score of all rows, not of each.
+    """From log scores with a row for each group. R scales by the best of all rows, not of each.
 
     That underflows on a far outlier, whose class lda then `guesses` with draws. Unless `keep` is
     set, such rows are put right.

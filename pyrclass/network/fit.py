@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,16 +9,12 @@ import pandas as pd
 
 from pyrclass.core.fit import Fit, R
 from pyrclass.core.frame import ModelFrame
-from pyrclass.core.jit import uncompiled_if_small
 from pyrclass.core.magnitudes import refuse_huge
 from pyrclass.core.max_col import max_col
-from pyrclass.core.r_value import RValue
+from pyrclass.core.model_matrix import model_matrix
 from pyrclass.core.rng import Rng, Seed, stream
-from pyrclass.core.threads import blocks
-from pyrclass.network.passes import Activations
+from pyrclass.network.passes import outputs
 from pyrclass.network.record import Network
-
-_CELLS_AT_ONCE = 2**22
 
 
 class NetworkFit(Fit[R]):
@@ -27,14 +22,7 @@ class NetworkFit(Fit[R]):
 
     # The engines agree in every bit or not at all, since the optimiser's path is chaotic.
     tolerances: ClassVar[dict[str, float]] = {"wts": 0.0, "value": 0.0}
-
-    @abstractmethod
-    def _inputs(self, frame: ModelFrame) -> np.ndarray:
-        """The values of the input units, one row for each."""
-
-    @abstractmethod
-    def _predict_in_r(self, frame: ModelFrame, choose: bool, rng: Rng) -> RValue:
-        """R's `raw` outputs and, with `choose`, its `choice` among the classes."""
+    _script: ClassVar[Any]
 
     @property
     def _network(self) -> Network:
@@ -84,43 +72,37 @@ class NetworkFit(Fit[R]):
     def _predict(self, data: Any, type: str, seed: Seed) -> Any:
         frame, classes = self._rows(data), self._network.classes
         refuse_huge(frame, self.model)
+        complete = frame if frame.is_finite else frame.take(np.flatnonzero(frame.complete()))
         with stream(seed) as rng:
-            raw, choice = self._outputs(frame, type == "class", rng)
+            found = self._outputs(complete, type == "class", rng)
+        if complete is not frame:
+            gap, known = -1 if type == "class" else np.nan, found
+            found = np.full((*known.shape[:-1], len(frame)), gap)
+            found[..., frame.complete()] = known
         if type == "class":
-            return self.design.classes(np.append(classes, -1)[choice], frame.index)
+            return self.design.classes(np.append(classes, -1).take(found), frame.index)
+        return self._labelled(found, type, frame.index)
+
+    def _labelled(self, raw: np.ndarray, type: str, index: pd.Index) -> Any:
+        classes = self._network.classes
         if type == "response":
-            return self.design.numbers(raw[0], frame.index)
+            return self.design.numbers(raw[0], index)
         if type == "raw":
             assert self.design.response is not None
             levels = self.levels
             names = [self.design.response.name] if levels is None else levels[classes[-len(raw) :]]
-            return pd.DataFrame(raw.T, frame.index, names, copy=False)
+            return pd.DataFrame(raw.T, index, names, copy=False)
         # A level without rows has probability 0, or none in a row that has a missing value.
         shares = np.zeros((len(self.design.levels), 1)) * raw[0]
         shares[classes] = raw if len(raw) > 1 else (1 - raw[0], raw[0])
-        return self.design.by_class(shares.T, frame.index)
+        return self.design.by_class(shares.T, index)
 
-    def _outputs(self, frame: ModelFrame, choose: bool, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
-        """The outputs and the chosen classes, with NaN and -1 for an incomplete row."""
-        raw = np.full((self._network.wiring.outputs, len(frame)), np.nan)
-        choice = np.full(len(frame), -1)
-        rows: Any = slice(None) if frame.is_finite else np.flatnonzero(frame.complete())
-        complete = frame if frame.is_finite else frame.take(rows)
-        if self.handle is not None and len(complete):
-            value = self._predict_in_r(complete, choose, rng)
-            raw[:, rows] = value["raw"].floats().T
-            if choose:
-                choice[rows] = value["choice"].codes()
-        elif len(complete):
-            raw[:, rows] = outputs = self._propagate(self._inputs(complete))
-            if choose:
-                choice[rows] = max_col(outputs.T, rng) if len(raw) > 1 else outputs[0] > 0.5
-        return raw, choice
-
-    def _propagate(self, x: np.ndarray) -> np.ndarray:
-        wiring, wts, n = self._network.wiring, self._network.wts, x.shape[1]
-        outputs = np.empty((wiring.outputs, n))
-        with uncompiled_if_small("network prediction", n * len(wts)):
-            for rows in blocks(n, _CELLS_AT_ONCE // wiring.n_units):
-                outputs[:, rows] = Activations(wiring, x[:, rows]).outputs(wts)
-        return outputs
+    def _outputs(self, frame: ModelFrame, choose: bool, rng: Rng) -> np.ndarray:
+        """For complete rows, a row for each output, or with `choose` the chosen classes."""
+        if self.handle is not None and len(frame):
+            value = self._script.call("predict_network", rng, self.handle, frame, choose)
+            return value.codes() if choose else value.floats().T
+        raw = outputs(self._network, model_matrix(frame))
+        if not choose:
+            return raw
+        return max_col(raw.T, rng) if len(raw) > 1 else (raw[0] > 0.5).astype(np.int64)

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
-from pyrclass.core.jit import buffer
+from pyrclass.core.jit import buffer, uncompiled_if_small
 from pyrclass.core.r_math import plain_sum
 from pyrclass.core.threads import blocks, thread_count, thread_map
-from pyrclass.network.kernels import add_slopes, backward, dot, forward
-from pyrclass.network.record import OUTPUT_KINDS, Wiring
+from pyrclass.network.kernels import Layout, add_slopes, backward, dot, forward
+from pyrclass.network.record import OUTPUT_KINDS, Network, Wiring
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -24,35 +23,37 @@ _LINKS_PER_TASK = 50_000_000
 _CELLS_IN_CACHE = 100_000
 
 
-class Activations:
-    """The values of all units, for the columns of `x`."""
-
-    def __init__(self, wiring: Wiring, x: np.ndarray) -> None:
-        self.wiring, self.n = wiring, x.shape[1]
-        self.units = np.empty((wiring.n_units, self.n))
-        self.units[0], self.units[1 : wiring.first_hidden] = 1.0, x
-        self._layout = (wiring.first_hidden, wiring.first_output, OUTPUT_KINDS.index(wiring.kind))
-        self._links = self.n * wiring.n_weights
-        self._threads = thread_count() if self._links > _THREADED_LINKS else 1
-        tasks = max(
-            1 + self._links // _LINKS_PER_TASK, (1 + 8 * self._threads) * (self._threads > 1)
-        )
-        self._shares = blocks(self.n, -(-self.n // tasks))
-
-    def _each(self, task: Callable[[Item], T], items: list[Item]) -> list[T]:
-        return thread_map(task, items, self._links if self._threads > 1 else 0)
-
-    def _forward(self, wts: np.ndarray, scoring: np.ndarray, ceiling: float, rows: slice) -> float:
-        network = (self.units, self.wiring.starts, self.wiring.sources, self._layout)
-        return forward(*network, wts, scoring, ceiling, rows.start, rows.stop)
-
-    def outputs(self, wts: np.ndarray) -> np.ndarray:
-        """One row for each output."""
-        self._each(partial(self._forward, np.array(wts), np.empty((0, 0)), 0.0), self._shares)
-        return self.units[self.wiring.first_output :]
+def _units(wiring: Wiring, x: np.ndarray) -> np.ndarray:
+    """Room for all units, with the inputs set. One that `x` lacks is multinom's intercept."""
+    units, first = np.empty((wiring.n_units, x.shape[1])), wiring.first_hidden - len(x)
+    units[:first], units[first : wiring.first_hidden] = 1.0, x
+    return units
 
 
-class Loss(Activations):
+def _layout(wiring: Wiring) -> Layout:
+    return wiring.first_hidden, wiring.first_output, OUTPUT_KINDS.index(wiring.kind)
+
+
+def outputs(network: Network, x: np.ndarray) -> np.ndarray:
+    """One row for each output, and a column for each column of `x`."""
+    wiring, wts, n = network.wiring, np.array(network.wts), x.shape[1]
+    found, links = np.empty((wiring.outputs, n)), (wiring.starts, wiring.sources, _layout(wiring))
+
+    def fill(rows: slice) -> None:
+        units = _units(wiring, x[:, rows])
+        forward(units, *links, wts, np.empty((0, 0)), 0.0, 0, units.shape[1])
+        found[:, rows] = units[wiring.first_output :]
+
+    with uncompiled_if_small("network prediction", n * len(wts)):
+        thread_map(fill, _cached_rows(wiring, n), n * len(wts) // 8)
+    return found
+
+
+def _cached_rows(wiring: Wiring, n: int) -> list[slice]:
+    return blocks(n, max(256, _CELLS_IN_CACHE // wiring.n_units))
+
+
+class Loss:
     """The objective as a function of the `free` weights. The others keep their values in `wts`.
 
     `y` is the position of the true output for softmax, and otherwise the target itself.
@@ -68,7 +69,14 @@ class Loss(Activations):
         free: np.ndarray,
         decay: np.ndarray,
     ) -> None:
-        super().__init__(wiring, x)
+        self.wiring, self.n = wiring, x.shape[1]
+        self.units, self._layout = _units(wiring, x), _layout(wiring)
+        self._links = self.n * wiring.n_weights
+        self._threads = thread_count() if self._links > _THREADED_LINKS else 1
+        tasks = max(
+            1 + self._links // _LINKS_PER_TASK, (1 + 8 * self._threads) * (self._threads > 1)
+        )
+        self._shares = blocks(self.n, -(-self.n // tasks))
         self.wts, self._free, self._decay, self._decays = wts.copy(), free, decay, decay.any()
         self._scoring = np.empty((3, self.n))
         self._scoring[0], self._scoring[1] = y, 1.0 if weights is None else weights
@@ -77,7 +85,14 @@ class Loss(Activations):
         self._errors = np.empty((wiring.size + wiring.outputs, self.n))
         quads = _quads(wiring, free)
         self._quads = [quads[part] for part in blocks(len(quads), -(-len(quads) // self._threads))]
-        self._cached = blocks(self.n, max(256, _CELLS_IN_CACHE // wiring.n_units))
+        self._cached = _cached_rows(wiring, self.n)
+
+    def _each(self, task: Callable[[Item], T], items: list[Item]) -> list[T]:
+        return thread_map(task, items, self._links if self._threads > 1 else 0)
+
+    def _forward(self, ceiling: float, rows: slice) -> float:
+        network = (self.units, self.wiring.starts, self.wiring.sources, self._layout, self.wts)
+        return forward(*network, self._scoring, ceiling, rows.start, rows.stop)
 
     def value(self, point: np.ndarray, ceiling: float = math.inf) -> float:
         """Most trial steps are far too long, which the first few rows suffice to show."""
@@ -85,12 +100,12 @@ class Loss(Activations):
         penalty = dot(self._decay * self.wts, self.wts) if self._decays else 0.0
         room = ceiling * (1 + 1e-6) + self._margin - penalty
         if len(self._shares) == 1:
-            return self._forward(self.wts, self._scoring, room, self._shares[0]) + penalty
+            return self._forward(room, self._shares[0]) + penalty
         reached = [0.0] * len(self._shares)
 
         def score(position: int) -> None:
             left = room - sum(reached)
-            reached[position] = self._forward(self.wts, self._scoring, left, self._shares[position])
+            reached[position] = self._forward(left, self._shares[position])
 
         # A step that fails in the first share need not wait for threads to start.
         score(0)

@@ -13,13 +13,13 @@ from pyrclass.core.arguments import number, one_of, positive, public, whole
 from pyrclass.core.defects import warn_corrected
 from pyrclass.core.errors import DataError, RError
 from pyrclass.core.fit import call_text
+from pyrclass.core.max_col import max_col
 from pyrclass.core.model_matrix import column_names, model_matrix
 from pyrclass.core.new_frame import new_frame
 from pyrclass.core.r_terms import call_from_r, design_from_terms
 from pyrclass.core.r_value import RValue
 from pyrclass.core.rng import Rng, Seed, stream
 from pyrclass.discriminant.fit import PREDICT_METHODS, DiscriminantFit
-from pyrclass.discriminant.groups import classify
 from pyrclass.discriminant.problem import Problem, read_problem
 from pyrclass.models.lda import native, show
 from pyrclass.models.lda.record import LdaRecord
@@ -82,7 +82,7 @@ def _fit_in_r(problem: Problem, tol: float, nu: float, rng: Rng) -> tuple[Handle
 class LdaFit(DiscriminantFit[LdaRecord]):
     """The fields have the names of R's `lda` object. Each discriminant's sign is arbitrary."""
 
-    model = "lda"
+    model, _script = "lda", _SCRIPT
 
     @classmethod
     def from_r(cls, value: RValue) -> Self:
@@ -122,23 +122,18 @@ class LdaFit(DiscriminantFit[LdaRecord]):
         if data is None and plain and type != "x" and self.record.left_out is not None:
             return self._cross_validated(type)
         record, frame, shares = self.record, self._rows(data), self._prior(prior)
-        frame.refuse_infinite("lda")
         dimen = len(record.svd) if dimen is None else min(whole("dimen", dimen, 1), len(record.svd))
         with stream(seed) as rng:
             if self.handle is None or not len(frame):
-                scores = native.project(record, model_matrix(frame), shares)
-                choice, posterior = classify(
-                    native.log_scores(record, scores, shares, dimen, method), rng
-                )
+                scores, posterior = native.predict(record, frame, shares, dimen, method)
+                result = {"class": max_col(posterior, rng), "prob": posterior, "x": scores.T}[type]
             else:
-                value = _SCRIPT.call(
-                    "predict_groups", rng, self.handle, frame, shares, method, dimen=dimen
+                result = self._predict_in_r(
+                    type, frame, rng, prior=shares, method=method, dimen=dimen
                 )
-                choice, posterior = value["class"].codes(), value["posterior"].floats()
-                scores = value["x"].floats().T
         if type == "x":
-            return pd.DataFrame(scores[:dimen].T, frame.index, record.discriminants[:dimen])
-        return self._labelled(type, choice, posterior, frame.index)
+            return pd.DataFrame(result, frame.index, record.discriminants[:dimen])
+        return self._labelled(type, result, frame.index)
 
     def comparable(self) -> dict[str, Any]:
         """The signs depend on the version of LAPACK, so they are left out."""

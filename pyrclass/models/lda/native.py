@@ -7,11 +7,19 @@ from dataclasses import replace
 import numpy as np
 
 from pyrclass.core.errors import DataError
+from pyrclass.core.frame import ModelFrame
+from pyrclass.core.model_matrix import model_matrix
+from pyrclass.core.r_math import softmax_rows
 from pyrclass.core.rng import Rng
-from pyrclass.discriminant.groups import Groups, classify_left_out, log_prior, row_blocks
+from pyrclass.core.threads import blas_map, blocks
+from pyrclass.discriminant.groups import Groups, classify_left_out, log_prior
 from pyrclass.discriminant.problem import Problem
 from pyrclass.models.lda.record import LdaRecord
 from pyrclass.models.lda.whitening import whitening
+
+# Scores are centred after the product if that costs them no more than two digits.
+_NEAR_CENTRE = 100
+_BLOCK_VALUES = 1 << 19
 
 
 def fit(problem: Problem, tol: float, rng: Rng) -> LdaRecord:
@@ -48,13 +56,32 @@ def _discriminants(groups: Groups, white: np.ndarray, lost: int, tol: float) -> 
 def project(record: LdaRecord, x: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """The scores, with a row for each discriminant."""
     centre = (prior @ record.groups.means)[:, None]
-    scores = np.empty((len(record.svd), x.shape[1]))
-    for rows in row_blocks(x):
-        scores[:, rows] = record.scaling.T @ (x[:, rows] - centre)
-    return scores
+    if (np.abs(record.scaling.T) @ np.abs(centre)).max() < _NEAR_CENTRE:
+        return record.scaling.T @ x - record.scaling.T @ centre
+    return record.scaling.T @ (x - centre)
 
 
-def log_scores(
+def predict(
+    record: LdaRecord, frame: ModelFrame, prior: np.ndarray, dimen: int, method: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first `dimen` scores as in `project`, and the posteriors with a column for each group."""
+    x = model_matrix(frame)
+    scores, posterior = np.empty((dimen, len(frame))), np.empty((len(prior), len(frame)))
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def fill(rows: slice) -> None:
+        z = project(record, x[:, rows], prior)
+        # This spares ordinary data a pass of their own.
+        if not np.isfinite(z).all():
+            frame.refuse_infinite("lda")
+        scores[:, rows] = z[:dimen]
+        posterior[:, rows] = softmax_rows(_log_scores(record, z, prior, dimen, method).T).T
+
+    blas_map(fill, blocks(len(frame), max(256, _BLOCK_VALUES // len(x))), x.size // 8)
+    return scores, posterior.T
+
+
+def _log_scores(
     record: LdaRecord, z: np.ndarray, prior: np.ndarray, dimen: int, method: str
 ) -> np.ndarray:
     """The log posterior of each group, up to a constant of the row, for the scores `z`."""

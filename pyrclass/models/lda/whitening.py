@@ -37,9 +37,8 @@ def whitening(
         if values[0] > max(_SMALLEST_EIGENVALUE_RATIO * values[-1], 4 * tol**2):
             return vectors[:, ::-1] / np.sqrt(values[::-1]) / spread[:, None]
     residuals = ((x - by_column.take(codes, axis=1)) / (spread[:, None] * np.sqrt(divisor))).T
-    sizes, directions = np.linalg.svd(np.linalg.qr(residuals, "r") if tall else residuals, False)[
-        1:
-    ]
+    shortened = np.linalg.qr(residuals, "r") if tall else residuals
+    _, sizes, directions = np.linalg.svd(shortened, full_matrices=False)
     kept = directions[sizes > tol].T
     _check_rank(kept, design)
     return kept / sizes[sizes > tol] / spread[:, None]

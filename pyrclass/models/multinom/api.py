@@ -15,16 +15,16 @@ from pyrclass.core.arguments import flag, number, one_of, public, whole
 from pyrclass.core.defects import keeps_defects
 from pyrclass.core.errors import DataError, FormulaError
 from pyrclass.core.fit import call_text
-from pyrclass.core.frame import ModelFrame
 from pyrclass.core.r_format import format_number
 from pyrclass.core.r_print import Text
 from pyrclass.core.r_terms import call_from_r, design_from_terms
 from pyrclass.core.r_value import RValue
-from pyrclass.core.rng import Rng, Seed
+from pyrclass.core.rng import Seed
 from pyrclass.models.multinom import native, show
 from pyrclass.models.multinom.covariance import covariance
 from pyrclass.models.multinom.record import MultinomRecord, term_names
 from pyrclass.network.fit import NetworkFit
+from pyrclass.network.passes import outputs
 from pyrclass.network.problem import read_frame, read_problem
 from pyrclass.network.record import Wiring
 
@@ -61,11 +61,8 @@ def multinom(
     options = {"subset": subset, "weights": weights, "allow_no_terms": True}
     frame = read_frame("multinom", formula, data, na_action, **options).with_classes()
     design, engine, keeps = frame.design, _SCRIPT.choose(engine), keeps_defects(r_defects)
-    classes, terms, hess = (
-        frame.classes_present("multinom"),
-        term_names(design),
-        flag("hess", hess),
-    )
+    classes, terms = frame.classes_present("multinom"), term_names(design)
+    hess = flag("hess", hess)
     if not terms:
         raise FormulaError(f"The formula {formula[:60]!r} leaves no predictor and no intercept.")
     outputs, kind = (1, "entropy") if len(classes) == 2 else (len(classes), "softmax")
@@ -89,7 +86,7 @@ def multinom(
 class MultinomFit(NetworkFit[MultinomRecord]):
     """The fields have the names of R's `multinom` object and of its summary."""
 
-    model = "multinom"
+    model, _script = "multinom", _SCRIPT
 
     @classmethod
     def from_r(cls, value: RValue) -> Self:
@@ -100,12 +97,6 @@ class MultinomFit(NetworkFit[MultinomRecord]):
         design = design_from_terms(value["terms"], value.get("xlevels"), labels)
         record = MultinomRecord.from_r(value, np.arange(len(labels)), keeps_defects(None))
         return cls(record, design, call_from_r(value.get("call")), "r")
-
-    def _inputs(self, frame: ModelFrame) -> np.ndarray:
-        return native.inputs(frame)
-
-    def _predict_in_r(self, frame: ModelFrame, choose: bool, rng: Rng) -> RValue:
-        return _SCRIPT.call("predict_network", rng, self.handle, frame, choose)
 
     @public
     def predict(self, data: Any = None, type: str | None = None, *, seed: Seed = None) -> Any:
@@ -166,7 +157,7 @@ class MultinomFit(NetworkFit[MultinomRecord]):
         if self.handle is not None:
             return _SCRIPT.call("multinom_hessian", None, self.handle, frame).floats()
         x = native.inputs(frame)
-        shares = self._propagate(x)[-len(self.record.coefficients) :]
+        shares = outputs(self.record.network, x)[-len(self.record.coefficients) :]
         return native.information(x, shares, frame.weights)
 
     def _covariance(self) -> np.ndarray:

@@ -64,13 +64,14 @@ def naive_bayes(
     keeps_defects(r_defects)
     frame = read_frame(formula, data, subset, na_action)
     layout = read_layout(frame, bins, binning)
-    problem = Problem(frame, layout, number("laplace", laplace, 0, 1e100), r_defects)
+    classes = frame.classes_present("naive_bayes")
+    problem = Problem(frame, classes, layout, number("laplace", laplace, 0, 1e100), r_defects)
     options = {"laplace": laplace, "bins": bins, "binning": binning, "subset": subset}
     return _fitted(problem, call_text(naive_bayes, frame.design, **options), engine)
 
 
 def _fitted(problem: Problem, call: str, engine: str) -> NaiveBayesFit:
-    problem.check()
+    problem.check_size()
     frame, layout, engine = problem.frame, problem.layout, _SCRIPT.choose(engine)
     if engine == "native":
         handle, record = None, estimates.fit(problem)
@@ -236,8 +237,11 @@ class NaiveBayesFit(Fit[NaiveBayesRecord]):
         record = self.record
         frame = labelled_rows(appended(self._training("update()"), new_rows))
         check_values(frame)
-        layout = read_layout(frame, self.breaks, "width")
-        problem = Problem(frame, layout, record.laplace or 0.0, record.r_defects)
+        classes, layout = (
+            frame.classes_present(self.model),
+            read_layout(frame, self.breaks, "width"),
+        )
+        problem = Problem(frame, classes, layout, record.laplace or 0.0, record.r_defects)
         return _fitted(problem, self.call, "native" if self.handle is None else "r")
 
     def __str__(self) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyrclass.core.arguments import one_of
 from pyrclass.core.defects import keeps_defects
-from pyrclass.core.errors import DataError, listing, warn
+from pyrclass.core.errors import DataError, listing
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.magnitudes import refuse_huge
 from pyrclass.core.memory import require_memory
@@ -20,14 +20,13 @@ from pyrclass.models.naive_bayes.record import Layout, NaiveBayesRecord
 
 @dataclass(frozen=True)
 class Problem:
+    """`classes` are the positions of the levels that have rows."""
+
     frame: ModelFrame
+    classes: np.ndarray
     layout: Layout
     laplace: float
     r_defects: str | None
-
-    @functools.cached_property
-    def classes(self) -> np.ndarray:
-        return np.flatnonzero(np.bincount(self.frame.codes))
 
     @functools.cached_property
     def present(self) -> ModelFrame:
@@ -45,13 +44,7 @@ class Problem:
         """The predictors that are to be smoothed as R smooths text."""
         return self.smoothed_text if keeps_defects(self.r_defects) else []
 
-    def check(self) -> None:
-        levels = np.array(self.frame.design.levels, object)
-        if len(self.classes) < 2:
-            only = listing(levels[self.classes])
-            raise DataError(f"naive_bayes needs two classes, but all rows are {only}.")
-        if len(empty := np.delete(levels, self.classes)):
-            warn(f"No row has the class {listing(empty)}, so it is never predicted.")
+    def check_size(self) -> None:
         cells = len(self.classes) * int(np.maximum(self.layout.widths, 2).sum())
         require_memory(3 * 8 * cells, "The tables", "Drop any identifier from the formula.")
 

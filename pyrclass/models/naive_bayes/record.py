@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyrclass.core.design import Design, Variable
+from pyrclass.core.design import Design
 from pyrclass.core.record import Record, require, require_array, require_classes, require_within
 
 
@@ -45,7 +45,7 @@ class Layout(Record):
         require_array("widths", self.widths, np.int64, len(design.variables))
         require_within("widths", self.widths, 0, 2**31)
         pairs = list(zip(design.variables, self.widths.tolist(), strict=True))
-        fitting = (v.kind == "numeric" or 0 < n == len(level_labels(v)) for v, n in pairs)
+        fitting = (v.kind == "numeric" or 0 < n == len(v.level_names) for v, n in pairs)
         require(pairs and all(fitting), "a table does not have its predictor's levels")
         count = sum(n - 1 for variable, n in pairs if n and variable.kind == "numeric")
         require_array("breaks", self.breaks, np.float64, count)
@@ -88,9 +88,5 @@ class NaiveBayesRecord(Record):
         require(self.r_defects in (None, "fix", "keep"), "r_defects is unknown")
 
 
-def level_labels(variable: Variable) -> tuple[str, ...]:
-    return ("FALSE", "TRUE") if variable.kind == "logical" else variable.levels
-
-
 def level_counts(design: Design) -> np.ndarray:
-    return np.array([len(level_labels(variable)) for variable in design.variables], np.int64)
+    return np.array([len(variable.level_names) for variable in design.variables], np.int64)

@@ -12,7 +12,7 @@ from pyrclass.core.plotting import axes, class_colours, plain
 from pyrclass.core.r_format import format_numbers
 from pyrclass.core.r_print import named_vector, number_matrix, text_matrix
 from pyrclass.models.naive_bayes.bins import bin_labels
-from pyrclass.models.naive_bayes.record import NaiveBayesRecord, level_labels
+from pyrclass.models.naive_bayes.record import NaiveBayesRecord
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,7 +41,7 @@ def conditionals(record: NaiveBayesRecord, design: Design) -> Iterator[Condition
     moments = iter(np.stack([record.means.T, record.sds.T], axis=2))
     for position, variable in enumerate(design.variables):
         if position in tabled:
-            levels = bin_labels(breaks[position]) if position in breaks else level_labels(variable)
+            levels = bin_labels(breaks[position]) if position in breaks else variable.level_names
             yield Conditional(variable.name, list(levels), record.tables[:, tabled[position]])
         else:
             yield Conditional(variable.name, [], next(moments))

@@ -11,12 +11,11 @@ from pyrclass.bridge.script import Script
 from pyrclass.core.arguments import number, one_of, public
 from pyrclass.core.errors import ArgumentError
 from pyrclass.core.fit import call_text
-from pyrclass.core.frame import ModelFrame
 from pyrclass.core.model_matrix import model_matrix
 from pyrclass.core.r_print import Text
 from pyrclass.core.r_terms import call_from_r
 from pyrclass.core.r_value import RValue
-from pyrclass.core.rng import Rng, Seed, runif, stream
+from pyrclass.core.rng import Seed, runif, stream
 from pyrclass.models.nnet import show
 from pyrclass.models.nnet.from_r import read_saved
 from pyrclass.models.nnet.record import NnetRecord
@@ -96,17 +95,11 @@ def _read_mask(mask: Any, wiring: Wiring) -> np.ndarray:
 class NnetFit(NetworkFit[NnetRecord]):
     """The fields have the names of R's `nnet` object."""
 
-    model = "nnet"
+    model, _script = "nnet", _SCRIPT
 
     @classmethod
     def from_r(cls, value: RValue) -> Self:
         return cls(*read_saved(value), call_from_r(value.get("call")), "r")
-
-    def _inputs(self, frame: ModelFrame) -> np.ndarray:
-        return model_matrix(frame)
-
-    def _predict_in_r(self, frame: ModelFrame, choose: bool, rng: Rng) -> RValue:
-        return _SCRIPT.call("predict_network", rng, self.handle, frame, choose)
 
     @public
     def predict(self, data: Any = None, type: str | None = None, *, seed: Seed = None) -> Any:

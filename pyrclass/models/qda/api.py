@@ -12,15 +12,17 @@ from pyrclass.core.arguments import number, one_of, public
 from pyrclass.core.defects import warn_corrected
 from pyrclass.core.errors import DataError, RError, listing
 from pyrclass.core.fit import call_text
+from pyrclass.core.max_col import max_col
 from pyrclass.core.model_matrix import column_names, model_matrix
+from pyrclass.core.r_math import softmax_rows
 from pyrclass.core.r_terms import call_from_r, design_from_terms
 from pyrclass.core.r_value import RValue
 from pyrclass.core.rng import Seed, stream
 from pyrclass.discriminant.fit import PREDICT_METHODS, DiscriminantFit
-from pyrclass.discriminant.groups import classify
 from pyrclass.discriminant.problem import Problem, read_problem
 from pyrclass.models.qda import native
 from pyrclass.models.qda.record import QdaRecord
+from pyrclass.models.qda.show import plot_profiles
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -83,7 +85,7 @@ def _check_sizes(problem: Problem) -> None:
 class QdaFit(DiscriminantFit[QdaRecord]):
     """The fields have the names of R's `qda` object."""
 
-    model = "qda"
+    model, _script = "qda", _SCRIPT
 
     @classmethod
     def from_r(cls, value: RValue) -> Self:
@@ -118,15 +120,15 @@ class QdaFit(DiscriminantFit[QdaRecord]):
         if data is None and prior is None and method == "plug-in" and self.record.left_out:
             return self._cross_validated(type)
         frame, shares = self._rows(data), self._prior(prior)
-        frame.refuse_infinite("qda")
         with stream(seed) as rng:
             if self.handle is None or not len(frame):
+                frame.refuse_infinite("qda")
                 scores = native.log_scores(self.record, model_matrix(frame), shares, method)
-                choice, posterior = classify(scores, rng)
+                posterior = softmax_rows(scores.T)
+                result = {"class": max_col(posterior, rng), "prob": posterior}[type]
             else:
-                value = _SCRIPT.call("predict_groups", rng, self.handle, frame, shares, method)
-                choice, posterior = value["class"].codes(), value["posterior"].floats()
-        return self._labelled(type, choice, posterior, frame.index)
+                result = self._predict_in_r(type, frame, rng, prior=shares, method=method)
+        return self._labelled(type, result, frame.index)
 
     def comparable(self) -> dict[str, Any]:
         """A column's sign is left out: rounding decides it when the pivot is 0."""
@@ -140,6 +142,4 @@ class QdaFit(DiscriminantFit[QdaRecord]):
     @public
     def plot(self, ax: Axes | None = None) -> Axes:
         """R has no plot for qda. This one shows each class's mean and spread in every column."""
-        from pyrclass.models.qda.show import plot_profiles
-
         return plot_profiles(self.record, self.design, ax)
