@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -23,6 +24,23 @@ def _default(name: str, frame: pd.DataFrame, engine: str = "native") -> Case:
         frames={"d": frame},
         r_setup="library(rpart)",
     )
+
+
+def _by_logarithms(rows: int, width: int) -> Iterator[Case]:
+    classes, counts = generated(51, rows, width), generated(52, rows, width, classes=0)
+    counts["y"] = np.random.default_rng(52).poisson(np.exp(counts["y"] / 4))
+    for feature, frame, options, in_r in (
+        ("information", classes, {"split": "information"}, 'parms = list(split = "information")'),
+        ("rates", counts, {"method": "poisson"}, 'method = "poisson"'),
+    ):
+        yield Case(
+            f"rpart, {feature}",
+            f"{rows:,} x {width}",
+            partial(rc.rpart, "y ~ .", frame, engine="native", seed=1, **options),
+            r={"R": f"set.seed(1); rpart(y ~ ., d, {in_r})"},
+            frames={"d": frame},
+            r_setup="library(rpart)",
+        )
 
 
 def _peer(frame: pd.DataFrame, cp: float) -> Any:
@@ -72,6 +90,8 @@ def cases(quick: bool) -> Iterator[Case]:
     }
     for name, frame in (numeric | others).items():
         yield _default(name, frame)
+    yield from _by_logarithms(5000, 10)
+    yield from _by_logarithms(50_000, 20)
     yield _default("10,000 x 10", generated(38, 10_000, 10), engine="r")
     if not quick:
         yield _default("1,000,000 x 8", generated(39, 1_000_000, 8))

@@ -60,13 +60,14 @@ def divide(entries: np.ndarray, start: int, end: int, first: np.ndarray, spare: 
 
     It returns where the second group starts. Repeat it on that group for more than two branches.
     """
-    part, ahead = entries[start:end], np.uint64(0)
-    for position in range(len(part)):
-        entry = part[position]
-        # Writing to both places avoids a branch that the processor could not predict, and
-        # unsigned positions spare numba its check for negative ones.
-        part[ahead] = spare[np.uint64(position) - ahead] = entry
-        ahead += np.uint64(first[entry & ROW_MASK] != 0)
+    # Unsigned positions spare numba its check for negative ones.
+    part, zero, one = entries[start:end], np.uint64(0), np.uint64(1)
+    ahead = seen = zero
+    for _ in range(len(part)):
+        entry = part[seen]
+        # Writing to both places avoids a branch that the processor could not predict.
+        part[ahead] = spare[seen - ahead] = entry
+        ahead, seen = ahead + (one if first[entry & ROW_MASK] else zero), seen + one
     rest = part[np.int64(ahead) :]
     for position in range(len(rest)):
         rest[position] = spare[position]

@@ -1,6 +1,7 @@
 import dataclasses
 import signal
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -108,12 +109,14 @@ def test_thread_count_changes_nothing(monkeypatch):
     assert_same_tree(*fits)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(36))
 def test_screening_changes_nothing(seed, monkeypatch):
     data = varied(seed, rows=1500, classes=(0, 2, 4)[seed % 3], missing=0.05 * (seed % 2))
     weights = np.random.default_rng(seed).lognormal(0, 4, 1500) if seed % 4 == 0 else None
     options = {"cp": 0, "minsplit": 4, "xval": 2, "weights": weights, "engine": "native", "seed": 1}
-    options |= {"split": "information"} if seed % 3 and seed >= 15 else {}
+    if seed >= 15:
+        options |= {"split": "information"} if seed % 3 else {"method": "poisson"}
+        data = data if seed % 3 else data.assign(y=np.floor(np.exp(data["y"] / 2)))
     screened, rule = rc.rpart("y ~ .", data, **options), grower._rule
     monkeypatch.setattr(grower, "_rule", lambda *given: rule(*given)._replace(screened=False))
     assert_same_tree(screened, rc.rpart("y ~ .", data, **options))
@@ -122,7 +125,8 @@ def test_screening_changes_nothing(seed, monkeypatch):
 def test_ties_are_sorted_as_rs_quicksort_leaves_them():
     values = np.array([[3, 1, 2, 1, 3, 2, 2, 1, 3, 1, 2, 3, 1, 2, 3, 1.0]])
     values.flags.writeable = False
-    lists = sorted_lists(values, np.zeros(1, np.int64), True, np.zeros(1, np.uint8), False)
+    predictors = SimpleNamespace(x=values, levels=[0], list_of=[0])
+    lists = sorted_lists(predictors, True, np.zeros(1, np.uint8), False)
     order = [16, 2, 10, 4, 8, 13, 6, 7, 3, 11, 14, 5, 9, 12, 15, 1]
     assert (lists[0] + 1).tolist() == order
 

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
 from pyrclass.models.rpart.layout import (
     ANOVA,
@@ -29,13 +30,6 @@ from pyrclass.models.rpart.layout import (
 
 
 @kernel(inline=True)
-def fill(values: np.ndarray, value: float) -> None:
-    # A slice assignment takes numba many times as long to compile.
-    for position in range(len(values)):
-        values[position] = value
-
-
-@kernel(inline=True)
 def weight_of(rows: Rows, rule: Rule, row: int) -> float:
     return rows.w[row] if rule.weighted else 1.0
 
@@ -45,9 +39,18 @@ def terms(rows: Rows, rule: Rule, row: int, mean: float) -> tuple[int, float, fl
     """Which total a row adds to, what it adds, and its mass."""
     weight = weight_of(rows, rule, row)
     if rule.criterion <= INFORMATION:
-        code = np.int64(rows.codes[row])
-        return int(code), weight, rows.split_factors[code] * weight
+        code = rows.codes[row]
+        return code, weight, rows.split_factors[code] * weight
     return 0, (rows.y[row] - mean) * weight, rows.mass[row] if rule.uneven else 1.0
+
+
+@kernel(inline=True)
+def count_ones(entries: np.ndarray, codes: np.ndarray) -> float:
+    """How many of the rows are in the second of two classes."""
+    ones = np.int64(0)
+    for row in entries:
+        ones += codes[row]
+    return float(ones)
 
 
 @kernel(inline=True)
@@ -55,6 +58,11 @@ def move(
     entries: np.ndarray, rows: Rows, rule: Rule, mean: float, to: np.ndarray, away: np.ndarray
 ) -> None:
     """Move rows from one group to another. A group is its totals, followed by its mass."""
+    if rule.counted:
+        size, ones = float(len(entries)), count_ones(entries, rows.codes)
+        to[0], to[1], to[2] = to[0] + (size - ones), to[1] + ones, to[2] + size
+        away[0], away[1], away[2] = away[0] - (size - ones), away[1] - ones, away[2] - size
+        return
     last = len(to) - 1
     gained, lost, total, rest = to[last], away[last], to[0], away[0]
     for row in entries:
@@ -76,9 +84,9 @@ def start_groups(
 ) -> tuple[float, float]:
     """Put all rows in the second group. It returns the mean to centre by and the score to beat."""
     first, second = groups[0], groups[1]
-    fill(second, 0.0)
+    clear(second)
     move(entries, rows, rule, 0.0, second, first)
-    fill(first, 0.0)
+    clear(first)
     if rule.criterion == ANOVA:
         mean, second[0] = second[0] / second[1], 0.0
         return mean, 0.0
@@ -157,7 +165,7 @@ def describe(
     entries: np.ndarray, rows: Rows, losses: Losses, rule: Rule, node: Any, counts: np.ndarray
 ) -> None:
     """Set a node's weight, fitted value and risk."""
-    fill(counts, 0.0)
+    clear(counts)
     wt, total, mass = np.float64(0), np.float64(0), np.float64(0)
     for row in entries:
         slot, amount, row_mass = terms(rows, rule, row, 0.0)

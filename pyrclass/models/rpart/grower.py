@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pyrclass.core.buffers import enlarged
 from pyrclass.core.jit import buffer, kernel
 from pyrclass.core.memory import require_memory
 from pyrclass.core.r_math import plain_sum
@@ -67,8 +68,7 @@ class Grower:
         factors = np.append(self.rows.split_factors, self.losses.risk_factors)
         whole_sums = self.rule.criterion <= layout.INFORMATION and (factors == 1).all()
         order_matters = self.rule.weighted or not whole_sums
-        x, levels = self.predictors[:2]
-        self._sorted = sorted_lists(x, levels, order_matters, self.stop, threaded)
+        self._sorted = sorted_lists(self.predictors, order_matters, self.stop, threaded)
 
     def whole_tree(self, in_place: bool) -> Grown:
         """With `in_place` the sorted lists are used up, so that no other tree can follow."""
@@ -115,12 +115,8 @@ class Grower:
             np.array([(1, 0, 0, largest, math.inf)], layout.TALLY),
         )
         root, at = tree.nodes[0], 0
-        root["number"], root["parent"], root["end"], root["held_end"] = (
-            1,
-            -1,
-            len(training),
-            len(held),
-        )
+        root["number"], root["parent"] = 1, -1
+        root["end"], root["held_end"] = len(training), len(held)
         data = (self.predictors, self.rows, self.losses, rule, lists, scratch)
         while (at := int(grow(*data, tree, training, at))) != FINISHED:
             tree = _enlarged(tree, rule, len(scratch.choices))
@@ -131,6 +127,7 @@ class Grower:
             levels = self.predictors.levels
             self._own.scratch = Scratch(
                 np.empty((3, slots + 1)),
+                np.empty((2, 2, slots + 1, 2)),
                 np.empty((levels.max(), slots + 3)),
                 np.empty(levels.max(), np.int64),
                 np.empty(self.predictors.offsets[-1], np.int8),
@@ -150,12 +147,8 @@ def _select_lists(lists: np.ndarray, wanted: np.ndarray, out: np.ndarray, stop: 
 
 def _enlarged(tree: Tree, rule: Rule, n_levels: int) -> Tree:
     def roomy(part: np.ndarray, needed: int) -> np.ndarray:
-        if 2 * needed <= len(part):
-            return part
-        require_memory(4 * part.nbytes, "The tree", "Raise cp or minsplit.")
-        larger = np.empty((4 * len(part), *part.shape[1:]), part.dtype)
-        larger[: len(part)] = part
-        return larger
+        enough = 2 * needed <= len(part)
+        return part if enough else enlarged(part, 4 * len(part), "Raise cp or minsplit.")
 
     nodes, splits, directions = tree.tally[0].tolist()[:3]
     return Tree(
@@ -178,10 +171,16 @@ def _predictors(problem: Problem) -> Predictors:
     levels = np.array(sizes, np.int64)
     # The rows of other predictors are never touched, and so take no memory.
     codes = np.empty(x.shape, np.uint32)
+    owners, gapless = np.arange(len(x)), []
     for j in np.flatnonzero(levels):
         codes[j] = np.fmax(x[j], 1) - 1
+        if frame.is_finite or not np.isnan(x[j]).any():
+            gapless.append(j)
+    # Factors without gaps all list the rows in the order of the data, so one list serves them.
+    owners[gapless] = gapless[:1]
+    list_of = (owners == np.arange(len(x))).cumsum()[owners] - 1
     offsets, positive = np.append(0, levels.cumsum()), (problem.weights > 0).view(np.uint8)
-    return Predictors(x, levels, offsets, codes, buffer(problem.parms.cost), positive)
+    return Predictors(x, levels, offsets, codes, list_of, buffer(problem.parms.cost), positive)
 
 
 def _rows(problem: Problem) -> tuple[Rows, Losses]:
@@ -237,7 +236,8 @@ def _rule(problem: Problem, rows: Rows, even_costs: bool) -> Rule:
         weighted=weighted,
         has_zeros=weighted and not rows.w.all(),
         uneven=weighted or name == "poisson" or max(heaviest - 1, 1 - lightest) > 1e-14,
-        screened=name != "poisson" and moderate and problem.minbucket > 0,
+        counted=len(parms.prior) == 2 and not weighted and heaviest == lightest == 1,
+        screened=moderate and problem.minbucket > 0,
         # With room for two, R's list depends on the splits that it has dropped.
         rivals=even_costs and control.maxcompete != 1,
         span=span,

@@ -125,7 +125,7 @@ def _split(
     held = lists.held[node["held_start"] : node["held_end"]]
     primary = best["variable"]
     tally["smallest"] = min(tally["smallest"], best["improve"] * predictors.costs[primary])
-    own = lists.entries[primary][node["start"] : node["end"]]
+    own = lists.entries[predictors.list_of[primary]][node["start"] : node["end"]]
     if predictors.levels[primary]:
         undecided = label(own, best, directions, x, lists.side)
     else:

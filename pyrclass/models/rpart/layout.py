@@ -10,6 +10,9 @@ GINI, INFORMATION, ANOVA, POISSON = range(4)
 LEFT, UNDECIDED, RIGHT = -1, 0, 1
 # The rows that a scan passes over at once, if it can tell that none of their cuts matters.
 BLOCK = 32
+# A running sum of n terms is off by at most n / 2^53 of their total size. This allows 16 times
+# as much.
+ROUNDING = 2.0**-49
 
 # `ncat` is the side of the values below `cut`, or a factor's number of levels. Then the side of
 # each level stands in the tree's `directions`, from `offset` on.
@@ -67,6 +70,7 @@ class Rule(NamedTuple):
     | `complete` | Whether the splits are kept. A fold's tree needs only where its rows end. |
     | `weighted`, `has_zeros` | Whether any weight is not 1, or is 0. |
     | `uneven` | Whether any `Rows.mass` is other than 1 by more than rounding. |
+    | `counted` | Whether there are two classes and every mass is exactly 1, so sums are counts. |
     | `screened` | Whether cuts that cannot win go unscored. |
     | `rivals` | Whether one predictor's best may screen out another. |
     | `span` | The largest absolute response. |
@@ -86,6 +90,7 @@ class Rule(NamedTuple):
     weighted: bool
     has_zeros: bool
     uneven: bool
+    counted: bool
     screened: bool
     rivals: bool
     span: float
@@ -119,13 +124,15 @@ class Predictors(NamedTuple):
     """`levels` is 0 unless a predictor is an unordered factor, and `offsets` are its running sums.
 
     `codes` has the levels of those factors again, from 0, in half the cache that `x` needs.
-    `positive` flags the rows of positive weight.
+    `list_of` is each predictor's row in `Lists.entries`, and `positive` flags the rows of positive
+    weight.
     """
 
     x: np.ndarray
     levels: np.ndarray
     offsets: np.ndarray
     codes: np.ndarray
+    list_of: np.ndarray
     costs: np.ndarray
     positive: np.ndarray
 
@@ -162,10 +169,11 @@ class Scratch(NamedTuple):
 
     `groups` holds the totals of the two sides of a split, and a copy of their sum. `by_level` has
     a row for each level: its totals, mass, count and sort key. `choices` has the sides of each
-    factor's best subset.
+    factor's best subset, and `marks` are the two ends of a leap.
     """
 
     groups: np.ndarray
+    marks: np.ndarray
     by_level: np.ndarray
     order: np.ndarray
     choices: np.ndarray

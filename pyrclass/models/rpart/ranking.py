@@ -74,6 +74,18 @@ def rises(values: np.ndarray, entries: np.ndarray, start: int, end: int) -> bool
 
 
 @kernel(inline=True)
+def next_cut(values: np.ndarray, entries: np.ndarray, start: int, end: int) -> int:
+    """The first position from `start` on with a cut before it, or at least `end` if none has."""
+    stride = 1
+    while start < end and stride:
+        if rises(values, entries, start, min(start + stride, end)):
+            stride //= 2
+        else:
+            start, stride = start + stride, 2 * stride
+    return start
+
+
+@kernel(inline=True)
 def midpoint(values: np.ndarray, entries: np.ndarray, position: int) -> float:
     """The cut just before `position`."""
     return (values[entries[position - 1]] + values[entries[position]]) / 2

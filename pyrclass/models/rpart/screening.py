@@ -14,14 +14,12 @@ from typing import Any
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
-from pyrclass.models.rpart.criteria import fill
-from pyrclass.models.rpart.layout import ANOVA, BLOCK, Rows, Rule
+from pyrclass.models.rpart.criteria import count_ones
+from pyrclass.models.rpart.layout import ANOVA, BLOCK, ROUNDING, Rows, Rule
 from pyrclass.models.rpart.ranking import rises
 
-# A running sum of n terms is off by at most n / 2^53 of their total size. This allows 16 times
-# as much.
-_ROUNDING = 2.0**-49
 # In shorter lists, hardly any block can be ruled out.
 _FEW_BLOCKS = 4 * BLOCK
 
@@ -44,13 +42,13 @@ def screen(
     node_mass, mass = _present_totals(missing, rows, rule, node, counts, whole)
     if not mass > 1e-6 * node_mass:
         return bar
-    growth = (node["end"] - node["start"] + len(counts) + 64) * _ROUNDING
+    growth = (node["end"] - node["start"] + len(counts) + 64) * ROUNDING
     drift = growth * node_mass
     # Gini's improvement is a difference of impurities, whose own rounding adds to the error.
     margin = 0.0 if rule.criterion == ANOVA else 2 * drift / mass
     prospect["most"], floor = -1.0, bar / mass
     if len(counts) > 2:
-        slack = (growth if rule.uneven else len(counts) * _ROUNDING) * node_mass * node_mass
+        slack = (growth if rule.uneven else len(counts) * ROUNDING) * node_mass * node_mass
         reached = _scan_classes(
             values, entries, rows, rule, groups, mass, slack, margin, floor, prospect
         )
@@ -142,10 +140,8 @@ def _block_sums(
         return change, travel, added
     if rule.criterion != ANOVA:
         # The classes take a quarter of the cache that `y` would.
-        ones = np.int64(0)
-        for row in block:
-            ones += rows.codes[row]
-        up, down = float(ones) * (1 - mean), float(len(block) - ones) * mean
+        ones = count_ones(block, rows.codes)
+        up, down = ones * (1 - mean), (len(block) - ones) * mean
         return up - down, up + down, float(len(block))
     for row in block:
         step = rows.y[row] - mean
@@ -168,7 +164,7 @@ def _scan_classes(
 ) -> float:
     """D^2 comes from running sums of the first side's squares and its products with the node's."""
     seen, whole, first = groups[0], groups[1], prospect["low"]
-    fill(seen, 0.0)
+    clear(seen)
     purity, doubled = 0.0, 2 / mass
     for code in range(len(whole) - 1):
         purity += (whole[code] / mass) * (whole[code] / mass)

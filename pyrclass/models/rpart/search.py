@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
 from pyrclass.models.rpart.criteria import (
-    fill,
     improvement,
     move,
     score,
@@ -18,6 +18,7 @@ from pyrclass.models.rpart.criteria import (
 )
 from pyrclass.models.rpart.layout import (
     INFORMATION,
+    POISSON,
     UNDECIDED,
     Lists,
     Predictors,
@@ -25,7 +26,8 @@ from pyrclass.models.rpart.layout import (
     Rule,
     Scratch,
 )
-from pyrclass.models.rpart.ranking import count_present, insert, midpoint, rises
+from pyrclass.models.rpart.leaps import SHORTEST, leap, probe
+from pyrclass.models.rpart.ranking import count_present, insert, midpoint, next_cut, rises
 from pyrclass.models.rpart.screening import screen
 from pyrclass.models.rpart.subsets import best_subset
 from pyrclass.trees.ordering import select
@@ -53,15 +55,16 @@ def find_primaries(
         prospect, ncat = scratch.prospects[j], predictors.levels[j]
         if prospect["most"] < bar or scratch.stop[0]:
             continue
-        values, own = predictors.x[j], lists.entries[j][node["start"] : node["end"]]
+        values = predictors.x[j]
+        own = lists.entries[predictors.list_of[j]][node["start"] : node["end"]]
         usable = _count_usable(values, own, predictors.positive, rule, lists.spare)
         entries = (lists.spare if rule.has_zeros else own)[:usable]
-        # Factors without gaps all list the same rows in the same order.
-        whole, cut = ncat > 0 and count_present(values, own) == len(own), 0.0
+        # Factors without gaps all list the same rows in the same order, and counts have no order.
+        whole, cut = (ncat > 0 or rule.counted) and count_present(values, own) == len(own), 0.0
         if whole and shared:
             mean, to_beat = shared_start
             _copy(scratch.groups[2], scratch.groups[1])
-            fill(scratch.groups[0], 0.0)
+            clear(scratch.groups[0])
         else:
             mean, to_beat = start_groups(entries, rows, rule, scratch.groups)
         if whole:
@@ -74,18 +77,9 @@ def find_primaries(
             )
         else:
             rival = ranked[size - 1]["improve"] if rule.rivals and size == rule.room else 0.0
-            enough = to_beat + rival * predictors.costs[j]
+            enough = to_beat + rival * predictors.costs[j] / (1 + (rule.criterion == POISSON))
             best, position, ncat = _best_cut(
-                values,
-                entries,
-                rows,
-                rule,
-                mean,
-                to_beat,
-                enough,
-                prospect,
-                scratch.groups,
-                scratch.stop,
+                values, entries, rows, rule, mean, to_beat, enough, prospect, scratch
             )
             cut = midpoint(values, entries, position)
         gain = improvement(best, to_beat, node["risk"], rule.criterion)
@@ -124,17 +118,18 @@ def _screen_all(
 ) -> float:
     """Fill the prospects, and return the bar that a predictor must reach to be kept."""
     leaders, edge = scratch.leaders[: rule.room], max(rule.minbucket, 1)
-    fill(leaders, 0.0)
+    clear(leaders)
     for j in range(len(predictors.levels)):
         prospect, ncat = scratch.prospects[j], predictors.levels[j]
-        values, own = predictors.x[j], lists.entries[j][node["start"] : node["end"]]
+        values = predictors.x[j]
+        own = lists.entries[predictors.list_of[j]][node["start"] : node["end"]]
         usable = _count_usable(values, own, predictors.positive, rule, lists.spare)
         entries = (lists.spare if rule.has_zeros else own)[:usable]
         enough = usable >= 2 * edge and not scratch.stop[0]
         possible = enough and (ncat > 1 if ncat else rises(values, entries, np.int64(0), usable))
         prospect["low"], prospect["high"] = edge, usable - edge
         prospect["most"] = math.inf if possible else -1.0
-        if possible and rule.screened and rule.criterion != INFORMATION and not ncat:
+        if possible and rule.screened and not _takes_logs(rule) and not ncat:
             bar, missing = leaders[rule.room - 1], own[count_present(values, own) :]
             bar = screen(
                 values, entries, missing, rows, rule, node, counts, scratch.groups, bar, prospect
@@ -142,6 +137,11 @@ def _screen_all(
             if rule.rivals:
                 _raise_leaders(leaders, bar)
     return leaders[rule.room - 1]
+
+
+@kernel(inline=True)
+def _takes_logs(rule: Rule) -> bool:
+    return rule.criterion == INFORMATION or rule.criterion == POISSON
 
 
 @kernel(inline=True)
@@ -161,28 +161,31 @@ def _best_cut(
     to_beat: float,
     enough: float,
     prospect: Any,
-    groups: np.ndarray,
-    stop: np.ndarray,
+    scratch: Scratch,
 ) -> tuple[float, int, int]:
     """The best score, the position after its cut, and the side of the lower values.
 
     A score of no more than `enough` need not be the best.
     """
     best, best_position, side, moved = to_beat, 1, UNDECIDED, 0
-    # Moving one row of mass 1 gains at most log(n) + 1 of information.
-    leaps = rule.screened and rule.criterion == INFORMATION and not rule.uneven
-    rows_per_gain = 1 / (math.log(len(entries)) + 1) if leaps else 0.0
-    resume = 0
-    for position in range(prospect["low"], prospect["high"] + 1):
-        if position >= resume and not stop[0] and rises(values, entries, position, position + 1):
-            move(entries[moved:position], rows, rule, mean, groups[0], groups[1])
-            moved = position
-            candidate = score(groups, rows.split_factors, rule.criterion)
-            if candidate > best:
-                best, best_position = candidate, position
-                side = side_of_first(groups, rows.split_factors, rule.criterion)
-            if leaps:
-                resume = position + int((max(best, enough) - candidate) * rows_per_gain)
+    groups, marks, last = scratch.groups, scratch.marks, prospect["high"]
+    next_leap, probed = 0 if rule.screened and _takes_logs(rule) else last, False
+    position = next_cut(values, entries, prospect["low"], last + 1)
+    while position <= last and not scratch.stop[0]:
+        move(entries[moved:position], rows, rule, mean, groups[0], groups[1])
+        moved = position
+        candidate = score(groups, rows.split_factors, rule.criterion)
+        if candidate > best:
+            best, best_position = candidate, position
+            side = side_of_first(groups, rows.split_factors, rule.criterion)
+        ahead = position + 4 * SHORTEST
+        if next_leap <= position and ahead < last and rises(values, entries, position + 1, ahead):
+            if best > enough and not probed:
+                enough = probe(values, entries[:last], position, rows, rule, groups, marks)
+                probed = True
+            moved = leap(entries[:last], position, rows, rule, groups, marks, max(best, enough))
+            next_leap = moved + 2 * SHORTEST
+        position = next_cut(values, entries, moved + 1, last + 1)
     if rule.minbucket == 0:
         # R also scores a cut with nothing above it, and an infinite score blocks all splits.
         move(entries[moved:], rows, rule, mean, groups[0], groups[1])

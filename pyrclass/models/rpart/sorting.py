@@ -6,35 +6,41 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.core.threads import blocks, thread_map
+from pyrclass.models.rpart.layout import Predictors
 from pyrclass.trees.ordering import ROW_MASK, sorted_entries
 
 _SHORT = 11
 _PROBE = 512
+_FEW_ROWS = 4 * _PROBE
 
 
 def sorted_lists(
-    x: np.ndarray, levels: np.ndarray, order_matters: bool, stop: np.ndarray, threaded: bool
+    predictors: Predictors, order_matters: bool, stop: np.ndarray, threaded: bool
 ) -> np.ndarray:
     """`Lists.entries` and then `members`. Unless `order_matters`, all sums are of integers."""
-    width, n = x.shape
-    lists = np.empty((width + 1, n), np.uint32)
+    x, levels = predictors.x, predictors.levels
+    owners, n = np.unique(predictors.list_of, return_index=True)[1].tolist(), x.shape[1]
+    lists = np.empty((len(owners) + 1, n), np.uint32)
+    if not order_matters and n <= _FEW_ROWS:
+        lists[:] = x[[*owners, 0]].argsort()
+        return lists
 
     def sort(block: slice) -> None:
         values, order, pending = np.empty(n), np.empty(n, np.uint32), np.empty(128, np.int64)
         halts = np.empty((2, n + 2), np.uint32)
-        for j in range(block.start, block.stop):
+        for j, out in zip(owners[block], lists[block], strict=True):
             if stop[0]:
                 return
-            quick = n > 4 * _PROBE and not levels[j]
-            if quick and _sort_with_numpy(x[j], j == 0, order_matters, lists[j]):
-                summing_order = lists[j]
+            quick = n > _FEW_ROWS and not levels[j]
+            if quick and _sort_with_numpy(x[j], j == 0, order_matters, out):
+                summing_order = out
             else:
-                sort_as_r(x[j], levels[j] > 0, values, order, pending, halts, lists[j], stop)
+                sort_as_r(x[j], levels[j] > 0, values, order, pending, halts, out, stop)
                 summing_order = order
             if j == 0:
-                lists[width] = summing_order
+                lists[-1] = summing_order
 
-    thread_map(sort, blocks(width, 1 + 50_000 // n), 2 * x.size * threaded, stop)
+    thread_map(sort, blocks(len(owners), 1 + 50_000 // n), 2 * x.size * threaded, stop)
     return lists
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
-from pyrclass.models.rpart.criteria import fill, score, side_of_first, terms
+from pyrclass.models.rpart.criteria import score, side_of_first, terms
 from pyrclass.models.rpart.layout import POISSON, UNDECIDED, Rows, Rule, Scratch
 
 
@@ -47,7 +48,7 @@ def best_subset(
                 side = side_of_first(groups, rows.split_factors, rule.criterion)
         if scratch.stop[0]:
             break
-    fill(sides, UNDECIDED)
+    clear(sides)
     for place in range(len(order)):
         first = (best_step ^ best_step >> 1) >> place & 1 if exhaustive else int(place < best_step)
         sides[order[place]] = side if first else -side
@@ -68,15 +69,22 @@ def _tabulate(
     """Fill `Scratch.by_level`, list the levels that are present in `order`, and count them."""
     mass_at, count_at = table.shape[1] - 3, table.shape[1] - 2
     for level in range(n_levels):
-        fill(table[level], 0.0)
-    for row in entries:
-        slot, amount, mass = terms(rows, rule, row, mean)
-        totals = table[codes[row]]
-        totals[slot] += amount
-        totals[mass_at] += mass
-        totals[count_at] += 1
+        clear(table[level])
+    if rule.counted:
+        classes = rows.codes
+        for row in entries:
+            table[codes[row], classes[row]] += 1
+    else:
+        for row in entries:
+            slot, amount, mass = terms(rows, rule, row, mean)
+            totals = table[codes[row]]
+            totals[slot] += amount
+            totals[mass_at] += mass
+            totals[count_at] += 1
     present = 0
     for level in range(n_levels):
+        if rule.counted:
+            table[level, mass_at] = table[level, count_at] = table[level, 0] + table[level, 1]
         if table[level, count_at]:
             order[present] = level
             present += 1

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
-from pyrclass.models.rpart.criteria import fill
 from pyrclass.models.rpart.layout import (
     BLOCK,
     LEFT,
@@ -36,11 +36,12 @@ def find_surrogates(
 ) -> tuple[int, int]:
     """Rank the surrogates for `lists.side`. It returns their number and the heavier side."""
     start, end, side, weighted = node["start"], node["end"], lists.side, rule.weighted
-    all_left, all_right = _weigh(lists.entries[primary][start:end], side, w, weighted, False)
+    own = lists.entries[predictors.list_of[primary]][start:end]
+    all_left, all_right = _weigh(own, side, w, weighted, False)
     size, room = np.int64(0), rule.maxsurrogate
     for j in range(len(predictors.levels)):
-        entries, ncat, cut = lists.entries[j][start:end], predictors.levels[j], 0.0
-        values = predictors.x[j]
+        entries = lists.entries[predictors.list_of[j]][start:end]
+        values, ncat, cut = predictors.x[j], predictors.levels[j], 0.0
         present = count_present(values, entries)
         if j == primary or present < 4 or scratch.stop[0]:
             continue
@@ -166,14 +167,13 @@ def _imitate_by_levels(
 ) -> tuple[float, float, float]:
     """The agreeing weight, and the weights that the primary sends left and right."""
     for level in range(len(sides)):
-        fill(table[level], 0.0)
+        clear(table[level])
     for row in entries:
-        to_left, to_right = _sent(side, w, weighted, row)
-        totals = table[codes[row]]
-        totals[0] += to_left
-        totals[1] += to_right
-        totals[2] += int(to_left > 0)
-        totals[3] += int(to_right > 0)
+        weight = w[row] if weighted else 1.0
+        if side[row] != UNDECIDED and weight > 0:
+            level, column = codes[row], 1 if side[row] == RIGHT else 0
+            table[level, column] += weight
+            table[level, 2 + column] += 1
     left, right = 0.0, 0.0
     for level in range(len(sides)):
         left, right = left + table[level, 0], right + table[level, 1]
