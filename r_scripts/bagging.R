@@ -47,12 +47,17 @@ predict_bagging <- function(fit, input, type, aggregation) {
   if (type == "prob") shares else apply(replace(shares, is.na(shares), 0), 1, ipred:::uwhich.max)
 }
 
+# Texts cross to Python one by one, so the names of the many splits go as factors.
 describe_bagging <- function(fit) {
   tree <- function(member) {
-    parts <- unclass(member$btree)
-    parts$where <- unname(parts$where)
-    parts$cptable <- unname(parts$cptable)
-    parts[setdiff(names(parts), c("call", "terms", "functions", "y", "parms", "control"))]
+    btree <- member$btree
+    frame <- btree$frame
+    frame$var <- factor(frame$var)
+    list(
+      frame = frame, splits = unname(btree$splits), split_names = factor(rownames(btree$splits)),
+      csplit = btree$csplit, variable.importance = btree$variable.importance,
+      cptable = unname(btree$cptable), where = unname(btree$where)
+    )
   }
   list(trees = lapply(fit$mtrees, tree), samples = lapply(fit$mtrees, `[[`, "bindx"), err = fit$err)
 }

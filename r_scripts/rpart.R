@@ -88,7 +88,9 @@ snip_rpart <- function(fit, toss) rpart::snip.rpart(fit, toss)
 # Predicting each node's own position gives all types at once, also where R's "prob" fails.
 nodes_reached <- function(fit, input) {
   fit$frame$yval <- seq_len(nrow(fit$frame))
-  unname(predict(fit, input$data, type = "vector"))
+  # The rows are already coded as the fit's, and having terms spares them a second model frame.
+  rows <- structure(data.matrix(input$data), terms = fit$terms)
+  unname(predict(fit, rows, type = "vector"))
 }
 
 describe_rpart <- function(fit) {

@@ -27,12 +27,11 @@ def record_from_r(
     positions = {name: position for position, name in enumerate(names)}
     importance, earned = np.full(len(names), np.nan), fit.get("variable.importance")
     importance[[positions[name] for name in earned.names]] = earned.floats()
-    splits = _splits(fit.get("splits"), fit.get("csplit"), positions)
     return RpartRecord(
         control,
         parms,
         _nodes(fit["frame"], positions | {"<leaf>": -1}),
-        splits,
+        _splits(fit, positions),
         fit["cptable"].floats(),
         importance,
         (fit["where"].ints() - 1).astype(np.int32),
@@ -58,10 +57,13 @@ def _nodes(frame: RValue, positions: dict[str, int]) -> RpartNodes:
     )
 
 
-def _splits(splits: RValue, csplit: RValue, positions: dict[str, int]) -> RpartSplits:
+def _splits(fit: RValue, positions: dict[str, int]) -> RpartSplits:
+    """Bagging's script sends the row names of `splits` apart from it."""
+    splits, csplit = fit.get("splits"), fit.get("csplit")
+    names = splits.dimnames(0) or fit.get("split_names").strings()
     count, ncat, improve, index, adj = splits.floats().reshape(-1, 5).T
     return RpartSplits(
-        np.array([positions[name] for name in splits.dimnames(0)], np.int64),
+        np.array([positions[name] for name in names], np.int64),
         count.astype(np.int64),
         ncat.astype(np.int64),
         improve,
