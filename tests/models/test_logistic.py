@@ -25,6 +25,7 @@ CASES = {
     "intercept_only": ("Kyphosis ~ 1", KYPHOSIS, None),
     "proportions": ("Share ~ Age", GROUPED, "Trials"),
     "counts": ("cbind(Number, Start) ~ Age", KYPHOSIS, KYPHOSIS["Age"] % 3),
+    "some_unweighted": ("Kyphosis ~ Start", KYPHOSIS, KYPHOSIS["Age"] % 2),
 }
 
 
@@ -42,7 +43,7 @@ def test_fits_equal_rs(engine, case):
     assert fit.iter == expected["iter"]
     np.testing.assert_allclose(fit.coef_table, expected["table"], rtol=1e-9)
     assert_close(fit.confint_default(0.9), expected["limits"])
-    figures = [fit.deviance, fit.null_deviance, fit.aic, fit.glance()["log_lik"][0]]
+    figures = [fit.deviance, fit.null_deviance, fit.aic, *fit.glance().loc[0, ["log_lik", "bic"]]]
     assert_close(figures, expected["figures"])
     for type in ("link", "response"):
         assert_close(fit.predict(data.head(8), type, se_fit=True), expected[type])
@@ -50,6 +51,12 @@ def test_fits_equal_rs(engine, case):
         assert_close(fit.residuals(type).head(8), values)
     assert after_call(str(fit).split("\n")) == after_call(expected["printed"])
     assert after_call(fit.summary().split("\n")) == after_call(expected["summary"])
+
+
+def test_limits_are_labelled_as_in_r():
+    fit = rc.logistic("Kyphosis ~ 1", KYPHOSIS, engine="native")
+    labels = [fit.confint_default(level).columns.tolist() for level in (0.5, 0.683, 0.95, 0.999)]
+    assert labels == R["limit_names"]
 
 
 def test_classes_and_probabilities_follow_the_second_level(engine):

@@ -8,7 +8,7 @@ outcome <- function(fit, newdata) {
     terms = I(names(coef(fit))),
     table = unname(coef(summary(fit))),
     limits = unname(confint.default(fit, level = 0.9)),
-    figures = c(fit$deviance, fit$null.deviance, fit$aic, logLik(fit)),
+    figures = c(fit$deviance, fit$null.deviance, fit$aic, logLik(fit), BIC(fit)),
     iter = fit$iter,
     link = unname(cbind(link$fit, link$se.fit)),
     response = unname(cbind(response$fit, response$se.fit)),
@@ -37,5 +37,9 @@ list(
   intercept_only = outcome(glm(Kyphosis ~ 1, binomial, kyphosis), kyphosis[1:8, ]),
   proportions = outcome(glm(Share ~ Age, binomial, grouped, weights = Trials), grouped[1:8, ]),
   counts = outcome(glm(cbind(Number, Start) ~ Age, binomial, kyphosis, weights = Age %% 3), kyphosis[1:8, ]),
+  some_unweighted = outcome(glm(Kyphosis ~ Start, binomial, kyphosis, weights = Age %% 2), kyphosis[1:8, ]),
+  limit_names = lapply(c(0.5, 0.683, 0.95, 0.999), function(level) {
+    colnames(confint.default(glm(Kyphosis ~ 1, binomial, kyphosis), level = level))
+  }),
   separated = outcome(suppressWarnings(glm(Species ~ Petal.Length, binomial, flowers)), flowers[1:8, ])
 )

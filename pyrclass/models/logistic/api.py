@@ -173,8 +173,7 @@ class LogisticFit(Fit[LogisticRecord]):
         tail = (1 - positive("level", level, 1 - 1e-15)) / 2
         reach = NormalDist().inv_cdf(tail) * self.record.standard_errors
         limits = self.record.coefficients[:, None] + np.column_stack([reach, -reach])
-        headers = [f"{100 * share:.6g} %" for share in (tail, 1 - tail)]
-        return pd.DataFrame(limits, term_names(self.design), headers)
+        return pd.DataFrame(limits, term_names(self.design), show.limit_headers(tail))
 
     @public
     def residuals(self, type: str = "deviance") -> pd.Series:
@@ -185,7 +184,7 @@ class LogisticFit(Fit[LogisticRecord]):
         values = problem.y - fitted
         if type == "deviance":
             squares = np.maximum(problem.weights * unit_deviances(problem.y, fitted), 0)
-            values = np.copysign(np.sqrt(squares), values)
+            values = np.copysign(np.sqrt(squares), values) if self.df_residual else 0 * squares
         elif type == "pearson":
             values *= np.sqrt(problem.weights / (fitted * (1 - fitted)))
         elif type == "working":
@@ -252,12 +251,14 @@ class LogisticFit(Fit[LogisticRecord]):
     def glance(self) -> pd.DataFrame:
         record = self.record
         nobs, minus_twice = record.df_residual + record.rank, record.aic - 2 * record.rank
+        # R's BIC also counts the rows of weight 0.
+        rows = nobs if self.training is None else len(self.training)
         figures = {
             "null_deviance": record.null_deviance,
             "df_null": record.df_null,
             "log_lik": -minus_twice / 2,
             "aic": record.aic,
-            "bic": minus_twice + np.log(nobs) * record.rank,
+            "bic": minus_twice + np.log(rows) * record.rank,
             "deviance": record.deviance,
             "df_residual": record.df_residual,
         }

@@ -31,7 +31,9 @@ class Problem:
         assert given is not None
         if given.ndim == 2:
             return given[0] / np.where(self.trials > 0, self.trials, 1)
-        return 1.0 * (given == self.classes[1] + 1) if len(self.classes) else given
+        shares = 1.0 * (given == self.classes[1] + 1) if len(self.classes) else given
+        # R sets it to 0 in a row without weight, which shows in that row's residuals.
+        return shares if self.frame.weights is None else shares * (self.frame.weights > 0)
 
     @functools.cached_property
     def weights(self) -> np.ndarray:

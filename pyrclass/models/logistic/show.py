@@ -31,6 +31,14 @@ def coefficient_table(record: LogisticRecord, design: Design) -> pd.DataFrame:
     return pd.DataFrame(columns, term_names(design))
 
 
+def limit_headers(tail: float) -> list[str]:
+    """Both percentages have the decimals that three digits of either need."""
+    percentages = 100 * tail, 100 * (1 - tail)
+    texts = (np.format_float_positional(value, 3, fractional=False) for value in percentages)
+    decimals = max(len(text.partition(".")[2].rstrip("0")) for text in texts)
+    return [f"{value:.{decimals}f} %" for value in percentages]
+
+
 def fit_text(record: LogisticRecord, design: Design, call: str) -> str:
     # R leaves two spaces between these columns.
     names = [f"{name} " for name in term_names(design)]
@@ -77,10 +85,8 @@ def _table_text(table: pd.DataFrame) -> str:
     # A number that rounding made 0 is shown with digits of its own.
     lost = ((rounded == 0) & (values != 0)).ravel()
     cells[lost] = format_numbers(values.ravel()[lost], _DIGITS - 1)
-    headers, columns = (
-        list(table.columns),
-        [*cells.reshape(3, -1).tolist(), format_p_values(p, _DIGITS - 1)],
-    )
+    headers = list(table.columns)
+    columns = [*cells.reshape(3, -1).tolist(), format_p_values(p, _DIGITS - 1)]
     if not (p < 0.1).any():
         return text_matrix(list(table.index), headers, columns)
     stars = [next((mark for limit, mark in _STARS if value <= limit), "   ") for value in p]

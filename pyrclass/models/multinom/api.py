@@ -15,7 +15,7 @@ from pyrclass.core.arguments import flag, number, one_of, public, whole
 from pyrclass.core.defects import keeps_defects
 from pyrclass.core.errors import DataError, FormulaError
 from pyrclass.core.fit import call_text
-from pyrclass.core.r_format import format_number
+from pyrclass.core.r_format import format_number, r_round
 from pyrclass.core.r_print import Text
 from pyrclass.core.r_terms import call_from_r, design_from_terms
 from pyrclass.core.r_value import RValue
@@ -172,11 +172,9 @@ class MultinomFit(NetworkFit[MultinomRecord]):
         tail = (1 - number("level", level, 1e-9, 1 - 1e-9)) / 2
         index = pd.MultiIndex.from_frame(self._estimates()[["class", "term"]])
         estimates, errors = self.record.coefficients.ravel(), self._errors().ravel()
-        limits = {
-            f"{format_number(100 * p, 6)} %": estimates + NormalDist().inv_cdf(p) * errors
-            for p in (tail, 1 - tail)
-        }
-        return pd.DataFrame(limits, index)
+        reach = NormalDist().inv_cdf(tail) * errors
+        headers = [f"{format_number(p)} %" for p in r_round([100 * tail, 100 * (1 - tail)], 1)]
+        return pd.DataFrame(np.column_stack([estimates + reach, estimates - reach]), index, headers)
 
     def __str__(self) -> str:
         return show.fit_text(self.record, self.design, self.call)
