@@ -13,7 +13,7 @@ from pyrclass.core.frame import ModelFrame
 from pyrclass.core.model_matrix import column_names
 from pyrclass.core.r_print import named_vector, number_matrix
 from pyrclass.core.rng import Rng
-from pyrclass.discriminant.groups import Groups, Posteriors, read_prior
+from pyrclass.discriminant.groups import Groups, Posteriors, read_prior, require_room
 
 PREDICT_METHODS = ("plug-in", "predictive", "debiased")
 
@@ -87,6 +87,11 @@ class DiscriminantFit(Fit[R]):
             by_level[:, classes] = result
             result = by_level
         return self.design.by_class(result, index)
+
+    def _rows(self, data: Any) -> ModelFrame:
+        frame = super()._rows(data)
+        require_room(len(frame), len(self._groups.classes))
+        return frame
 
     def _prior(self, prior: Any) -> np.ndarray:
         """The prior that an argument of `predict` means."""

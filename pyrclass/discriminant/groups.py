@@ -13,6 +13,7 @@ from pyrclass.core.defects import warn_corrected
 from pyrclass.core.design import Design
 from pyrclass.core.errors import ArgumentError
 from pyrclass.core.max_col import max_col
+from pyrclass.core.memory import require_memory
 from pyrclass.core.model_matrix import column_names
 from pyrclass.core.r_math import softmax_rows
 from pyrclass.core.r_value import RValue
@@ -23,6 +24,8 @@ from pyrclass.core.threads import blocks
 # So many values of the data at a time stay in the processor's cache.
 _BLOCK_VALUES = 1 << 16
 _FEWEST_BLOCK_ROWS = 1024
+# A product with the classes' indicators is the quickest way to their sums, if they are few.
+_MOST_INDICATORS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,10 +99,18 @@ def summarise(
     origin, sums = x[:, :1], np.zeros((len(counts), len(x)))
     with np.errstate(over="ignore", invalid="ignore"):
         for rows in row_blocks(x):
-            members = (codes[rows] == np.arange(len(counts))[:, None]).astype(np.float64)
-            sums += members @ (x[:, rows] - origin).T
+            deviations = (x[:, rows] - origin).T
+            if len(counts) > _MOST_INDICATORS:
+                np.add.at(sums, codes[rows], deviations)
+            else:
+                sums += 1.0 * (codes[rows] == np.arange(len(counts))[:, None]) @ deviations
     shares = counts / len(codes) if prior is None else prior
     return Groups(classes, counts, shares, origin.T + sums / counts[:, None])
+
+
+def require_room(rows: int, groups: int) -> None:
+    remedy = f"Use fewer rows, or check that the response should have {groups:,} classes."
+    require_memory(4 * 8 * rows * groups, "The posteriors", remedy)
 
 
 def log_prior(prior: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from pyrclass.core.errors import ArgumentError
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.model_matrix import model_matrix
 from pyrclass.core.training_frame import model_frame
-from pyrclass.discriminant.groups import Groups, read_prior, summarise
+from pyrclass.discriminant.groups import Groups, read_prior, require_room, summarise
 
 _ROBUST_METHODS = ("mve", "t")
 
@@ -76,4 +76,6 @@ def read_problem(
         if round(prior.sum(), 5) != 1:
             raise ArgumentError("prior must be 0 for a class that has no rows.")
     method = one_of("method", method, ("moment", "mle", *_ROBUST_METHODS))
-    return Problem(frame, classes, prior, method, flag("cv", cv), keeps_defects(r_defects))
+    if cv := flag("cv", cv):
+        require_room(len(frame), len(classes))
+    return Problem(frame, classes, prior, method, cv, keeps_defects(r_defects))

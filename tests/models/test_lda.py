@@ -95,3 +95,12 @@ def test_the_plot_shows_the_scores():
     fit = rc.lda("Species ~ .", IRIS, engine="native")
     points = np.concatenate([dots.get_offsets() for dots in fit.plot().collections])
     assert_close(points, fit.predict(type="x"))
+
+
+def test_a_response_of_very_many_values_is_fitted_but_too_large_to_predict():
+    x = np.random.default_rng(1).normal(size=400_000)
+    data = pd.DataFrame({"x": x, "y": np.arange(len(x)) // 2})
+    fit = rc.lda("y ~ x", data, engine="native")
+    assert_close(fit.means["x"], (x[::2] + x[1::2]) / 2)
+    with pytest.raises(rc.DataError, match="should have 200,000 classes"):
+        fit.predict()

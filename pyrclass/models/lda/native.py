@@ -77,7 +77,11 @@ def predict(
         scores[:, rows] = z[:dimen]
         posterior[:, rows] = softmax_rows(_log_scores(record, z, prior, dimen, method).T).T
 
-    blas_map(fill, blocks(len(frame), max(256, _BLOCK_VALUES // len(x))), x.size // 8)
+    blas_map(
+        fill,
+        blocks(len(frame), max(256, _BLOCK_VALUES // max(record.groups.means.shape))),
+        x.size // 8,
+    )
     return scores, posterior.T
 
 
