@@ -26,7 +26,7 @@ coordinates <- function(terms, data) {
   if (is.null(terms)) return(unname(data.matrix(data)) + 0)
   ranked <- vapply(data, is.ordered, NA)
   data[ranked] <- lapply(data[ranked], as.integer)
-  x <- model.matrix(terms, data)
+  x <- model.matrix(terms, model.frame(terms, data, na.action = na.pass))
   unname(x[, attr(x, "assign") > 0, drop = FALSE])
 }
 

@@ -11,11 +11,16 @@ from pyrclass.core.frame import ModelFrame
 SMALLEST, LARGEST = 1e-100, 1e100
 
 
+def _is_ordinary(frame: ModelFrame, largest: float) -> bool:
+    """One quick pass. If it succeeds, no value is missing or beyond `largest`."""
+    with np.errstate(all="ignore"):
+        return bool(np.einsum("ij,ij", frame.columns, frame.columns) < largest**2)
+
+
 def refuse_huge(frame: ModelFrame, model: str, largest: float = LARGEST) -> None:
     """Refuse predictors that are infinite, or beyond `largest` either way."""
-    with np.errstate(all="ignore"):
-        if np.einsum("ij,ij", frame.columns, frame.columns) < largest**2:
-            return
+    if _is_ordinary(frame, largest):
+        return
     frame.refuse_infinite(model)
 
     def is_huge(values: np.ndarray) -> np.ndarray:
@@ -23,6 +28,14 @@ def refuse_huge(frame: ModelFrame, model: str, largest: float = LARGEST) -> None
 
     if is_huge(frame.columns).any():
         frame.refuse(is_huge, f"{model} cannot take values beyond {largest:g}", "Rescale them.")
+
+
+def predictable_rows(frame: ModelFrame, model: str) -> ModelFrame:
+    """The complete rows, as `frame` itself if all are. Huge values are refused."""
+    if _is_ordinary(frame, LARGEST):
+        return frame
+    refuse_huge(frame, model)
+    return frame if frame.is_finite else frame.take(np.flatnonzero(frame.complete()))
 
 
 def refuse_out_of_scale(frame: ModelFrame, model: str) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pyrclass.core.fit import Fit, R
 from pyrclass.core.frame import ModelFrame
-from pyrclass.core.magnitudes import refuse_huge
+from pyrclass.core.magnitudes import predictable_rows
 from pyrclass.core.max_col import max_col
 from pyrclass.core.model_matrix import model_matrix
 from pyrclass.core.rng import Rng, Seed, stream
@@ -71,8 +71,7 @@ class NetworkFit(Fit[R]):
 
     def _predict(self, data: Any, type: str, seed: Seed) -> Any:
         frame, classes = self._rows(data), self._network.classes
-        refuse_huge(frame, self.model)
-        complete = frame if frame.is_finite else frame.take(np.flatnonzero(frame.complete()))
+        complete = predictable_rows(frame, self.model)
         with stream(seed) as rng:
             found = self._outputs(complete, type == "class", rng)
         if complete is not frame:

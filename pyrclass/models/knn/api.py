@@ -13,6 +13,7 @@ from pyrclass.core.design import Design
 from pyrclass.core.errors import DataError
 from pyrclass.core.fit import Fit, call_text
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.memory import require_memory
 from pyrclass.core.rng import Rng, Seed, stream
 from pyrclass.models.knn import native, problem, show
 from pyrclass.models.knn.native import Election
@@ -76,9 +77,7 @@ def knn_cv(
     frame = problem.read_frame(formula, data, subset, na_action, rule)
     fit = fit_frame(frame, problem.within_reach(rule, len(frame) - 1), "", engine)
     with stream(seed) as rng:
-        return _labelled(
-            fit.design, elect(fit, None, type == "prob", rng), type, frame.index, slice(None)
-        )
+        return _labelled(fit.design, elect(fit, None, type == "prob", rng), type, frame.index)
 
 
 def fit_frame(frame: ModelFrame, rule: Rule, call: str, engine: str) -> KnnFit:
@@ -96,7 +95,8 @@ def elect(fit: KnnFit, frame: ModelFrame | None, wants_shares: bool, rng: Rng) -
     record, rule, n_classes = fit.record, fit.record.rule, len(fit.design.levels)
     if frame is not None and not len(frame):
         return Election(np.empty(0, np.int64), np.empty(0), np.empty((0, n_classes)))
-    problem.require_room(len(record.codes if frame is None else frame), n_classes)
+    cells = len(record.codes if frame is None else frame) * n_classes
+    require_memory(3 * 8 * cells, "The votes", "Use fewer rows or classes.")
     x = None if frame is None else problem.coordinates(frame, rule)
     if x is not None:
         problem.refuse_far(x, fit.design, rule, record.centres, record.spreads)
@@ -113,19 +113,19 @@ def elect(fit: KnnFit, frame: ModelFrame | None, wants_shares: bool, rng: Rng) -
     return Election(value["class"].codes(), value["prob"].floats(), shares)
 
 
-def _labelled(design: Design, election: Election, type: str, index: pd.Index, places: Any) -> Any:
-    """The result on `index`, of which only `places` took part in the election."""
-    if type == "class":
-        choice = np.full(len(index), -1)
-        choice[places] = election.choice
-        return design.classes(choice, index)
+def _labelled(
+    design: Design, election: Election, type: str, index: pd.Index, places: np.ndarray | None = None
+) -> Any:
+    """The result on `index`. If only some rows took part in the election, `places` marks them."""
+    result = {"class": election.choice, "winner": election.best, "prob": election.shares}[type]
+    assert result is not None
+    if places is not None:
+        known = result
+        result = np.full((len(index), *known.shape[1:]), -1 if type == "class" else np.nan)
+        result[places] = known
     if type == "winner":
-        best = np.full(len(index), np.nan)
-        best[places] = election.best
-        return pd.Series(best, index, name="prob")
-    shares = np.full((len(index), len(design.levels)), np.nan)
-    shares[places] = election.shares
-    return design.by_class(shares, index)
+        return pd.Series(result, index, name="prob")
+    return design.classes(result, index) if type == "class" else design.by_class(result, index)
 
 
 class KnnFit(Fit[KnnRecord]):
@@ -154,7 +154,7 @@ class KnnFit(Fit[KnnRecord]):
         complete = problem.complete_rows(frame)
         with stream(seed) as rng:
             election = elect(self, complete, type == "prob", rng)
-        places = slice(None) if complete is frame else frame.complete()
+        places = None if complete is frame else frame.complete()
         return _labelled(self.design, election, type, frame.index, places)
 
     def __str__(self) -> str:

@@ -35,7 +35,11 @@ def fit(frame: ModelFrame, rule: Rule) -> KnnRecord:
         learnt = centres_and_spreads(x) if rule.scaling == "sd" else (low, high - low)
         scaled = (low < high) & ~nominal_columns(frame.design, rule)
         centres, spreads = np.where(scaled, learnt, (centres, spreads))
-    return KnnRecord(rule, standardised(x, centres, spreads), frame.codes, centres, spreads)
+    return KnnRecord(rule, _points(x, rule, centres, spreads), frame.codes, centres, spreads)
+
+
+def _points(x: np.ndarray, rule: Rule, centres: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    return x.T.copy() if rule.scaling == "none" else standardised(x, centres, spreads)
 
 
 def classify(
@@ -45,16 +49,21 @@ def classify(
     caps = np.empty(0)
     if record.rule.is_gower:
         caps = np.where(nominal_columns(design, record.rule), 1.0, np.inf)
-    test = None if x is None else standardised(x, record.centres, record.spreads)
+    test = None if x is None else _points(x, record.rule, record.centres, record.spreads)
     search = Search(record, test, caps, len(design.levels))
-    n, width = record.points.shape
-    with uncompiled_if_small("knn", len(search.test) * (n + TILE_COLUMNS) * (2 + width)):
+    with uncompiled_if_small("knn", len(search.test) * _steps_per_row(record)):
         search.run()
         choice, best = _elect(search, rng)
     votes = search.votes
     return Election(
         choice, best, votes / votes.sum(axis=1, keepdims=True) if wants_shares else None
     )
+
+
+def _steps_per_row(record: KnnRecord) -> float:
+    """A glance at each training row's bound, which for Gower's distance is a sum, and the list."""
+    (n, width), k = record.points.shape, record.rule.k
+    return (n + TILE_COLUMNS) * (1 + width * record.rule.is_gower) / 4 + k * (3 * width + k)
 
 
 def _elect(search: Search, rng: Rng) -> tuple[np.ndarray, np.ndarray]:

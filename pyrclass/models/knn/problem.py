@@ -11,8 +11,7 @@ from pyrclass.core.arguments import flag, one_of, whole
 from pyrclass.core.design import Design
 from pyrclass.core.errors import ArgumentError, DataError, listing, warn
 from pyrclass.core.frame import ModelFrame
-from pyrclass.core.magnitudes import refuse_huge, refuse_out_of_scale
-from pyrclass.core.memory import require_memory
+from pyrclass.core.magnitudes import predictable_rows, refuse_out_of_scale
 from pyrclass.core.model_matrix import model_matrix
 from pyrclass.core.training_frame import model_frame
 from pyrclass.models.knn.record import (
@@ -42,12 +41,14 @@ def read_frame(formula: str, data: Any, subset: Any, na_action: str, rule: Rule)
     na_action = one_of("na_action", na_action, ("fail", "omit"))
     frame = model_frame(formula, data, subset=subset, na_action=na_action).with_classes()
     refuse_out_of_scale(frame, "knn")
-    names = coordinate_names(frame.design, rule)
+    if rule.is_gower:
+        frame.design.require_plain_terms("Gower's distance")
     if not frame.design.is_additive:
         refuse_far(coordinates(frame, rule), frame.design, rule, 0, 1)
     if rule.scaling != "none" and not rule.is_gower:
         x = coordinates(frame, rule)
         if len(flat := np.flatnonzero(x.min(axis=1) == x.max(axis=1))):
+            names = coordinate_names(frame.design, rule)
             warn(f"{listing(names[j] for j in flat)} cannot be scaled, being constant.")
     return frame
 
@@ -64,21 +65,23 @@ def within_reach(rule: Rule, others: int) -> Rule:
 def coordinates(frame: ModelFrame, rule: Rule) -> np.ndarray:
     if rule.is_gower:
         return frame.columns
-    return model_matrix(replace(frame, design=with_ranks(frame.design)))
+    ranked = with_ranks(frame.design)
+    return model_matrix(frame if ranked is frame.design else replace(frame, design=ranked))
 
 
 def complete_rows(frame: ModelFrame) -> ModelFrame:
     """The new rows that can be classified."""
-    refuse_huge(frame, "knn")
-    if (complete := frame.complete()).all():
+    if (complete := predictable_rows(frame, "knn")) is frame:
         return frame
     names = (name for j, name in enumerate(frame.design.names) if np.isnan(frame.values(j)).any())
     warn(f"Rows with missing values in {listing(names)} have no neighbours, and get no class.")
-    return frame.take(np.flatnonzero(complete))
+    return complete
 
 
 def refuse_far(x: np.ndarray, design: Design, rule: Rule, centres: Any, spreads: Any) -> None:
     """Interactions and scaling can make coordinates too large that the columns were not."""
+    if design.is_additive and rule.scaling == "none":
+        return
     with np.errstate(all="ignore"):
         sizes = np.maximum(x.max(axis=1) - centres, centres - x.min(axis=1)) / spreads
     if len(far := np.flatnonzero(~(sizes <= FURTHEST))):
@@ -86,7 +89,3 @@ def refuse_far(x: np.ndarray, design: Design, rule: Rule, centres: Any, spreads:
         raise DataError(
             f"{listing(names[j] for j in far)} is too large for a distance. Rescale it."
         )
-
-
-def require_room(rows: int, classes: int) -> None:
-    require_memory(3 * 8 * rows * classes, "The votes", "Use fewer rows or classes.")

@@ -7,7 +7,6 @@ as R computes them, so the method never changes a result.
 from __future__ import annotations
 
 import functools
-import importlib
 from typing import Any
 
 import numpy as np
@@ -103,9 +102,6 @@ class Search:
             self.scan(rows[part])
             progress.advance(part.stop - part.start)
 
-        if steps >= THREADED_STEPS:
-            # The kernel uses scipy's BLAS, which can be held to one thread only once loaded.
-            importlib.import_module("scipy.linalg")
         blas_map(task, blocks(len(rows), length), steps)
 
     def scan(self, rows: np.ndarray) -> np.ndarray:
@@ -116,10 +112,8 @@ class Search:
             slots, room = min(TILE_ROWS, len(rows)), min(room, len(self.train))
             members = np.empty((slots, room), np.int32)
             counts, rooms = np.empty((2, slots), np.int64)
-            limits, bounds = (
-                np.empty(slots, np.float32),
-                np.empty((slots, TILE_COLUMNS), np.float32),
-            )
+            limits = np.empty(slots, np.float32)
+            bounds = np.empty((slots, TILE_COLUMNS), np.float32)
             work = (np.empty((slots, room)), members, counts, rooms, limits, bounds)
             results = (self.rule.use_all, self.votes, self.bands)
             tiles = (screen.tiles, screen.stretch)

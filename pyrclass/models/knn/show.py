@@ -17,13 +17,10 @@ if TYPE_CHECKING:
 _SCALINGS = {"none": "unscaled", "sd": "standardised", "range": "scaled by their ranges"}
 
 
-def class_counts(record: KnnRecord, design: Design) -> np.ndarray:
-    return np.bincount(record.codes, minlength=len(design.levels))
-
-
 def fit_text(record: KnnRecord, design: Design, call: str) -> str:
     rule, width = record.rule, record.points.shape[1]
-    counts = named_texts(design.levels, [str(count) for count in class_counts(record, design)])
+    sizes = np.bincount(record.codes, minlength=len(design.levels))
+    counts = named_texts(design.levels, [str(size) for size in sizes])
     return (
         f"{rule.k}-nearest neighbour model\n\nCall:\n{call}\n\n"
         f"Distance: {rule.distance.capitalize()}, on {width} column{'s' * (width > 1)}, "

@@ -13,7 +13,7 @@ from pyrclass.core.arguments import flag, number, one_of, positive, public, whol
 from pyrclass.core.errors import ArgumentError, DataError
 from pyrclass.core.fit import call_text
 from pyrclass.core.frame import ModelFrame
-from pyrclass.core.magnitudes import refuse_huge
+from pyrclass.core.magnitudes import predictable_rows
 from pyrclass.core.memory import require_memory
 from pyrclass.core.model_matrix import model_matrix
 from pyrclass.core.r_terms import call_from_r
@@ -152,10 +152,7 @@ class SvmFit(SvmFields):
         if (flag("probability", probability) or type == "prob") and not self.has_probabilities:
             raise ArgumentError("Probabilities need a classifier fitted with probability=True.")
         frame = self._rows(data)
-        refuse_huge(frame, "svm")
-        complete = frame.complete()
-        rows = frame if complete.all() else frame.take(np.flatnonzero(complete))
-        width = len(self.record.machine.rho)
+        rows, width = predictable_rows(frame, "svm"), len(self.record.machine.rho)
         require_memory(
             3 * 8 * width * len(frame), "The decision values", "Predict fewer rows at once."
         )
@@ -165,7 +162,7 @@ class SvmFit(SvmFields):
             value = _SCRIPT.call("predict_svm", None, self.handle, rows, type, probability)
             found = value.codes() if type == "class" else value.floats()
         result = np.full((len(frame), *found.shape[1:]), -1 if type == "class" else np.nan)
-        result[complete] = found
+        result[slice(None) if rows is frame else frame.complete()] = found
         return self._labelled(result, type, frame.index)
 
     def _predict_natively(self, frame: ModelFrame, type: str, probability: bool) -> np.ndarray:
