@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ from pyrclass.core.r_value import NA_INTEGER
 
 # R tells NA from NaN by these bits, and tree's predict treats the two differently.
 _NA_BITS = 0x7FF00000000007A2
+_MOST_KEPT_STRINGS = 256
 
 
 def to_r(r: EmbeddedR, value: Any) -> Any:
@@ -48,10 +50,20 @@ def named_list(r: EmbeddedR, names: Sequence[str], items: list[Any]) -> Any:
 
 
 def strings(r: EmbeddedR, texts: Sequence[str]) -> Any:
+    """A character vector that other calls may share, so it must get no attributes."""
+    make = _kept_strings if len(texts) <= _MOST_KEPT_STRINGS else _new_strings
+    return make(r.rinterface, tuple(texts))
+
+
+def _new_strings(rinterface: Any, texts: tuple[str, ...]) -> Any:
     for text in texts:
         if "\0" in text or text.encode(errors="replace").decode() != text:
             raise DataError(f"R cannot hold the text {text!r}. Remove its invalid characters.")
-    return r.rinterface.StrSexpVector(texts)
+    return rinterface.StrSexpVector(texts)
+
+
+# Names and levels recur in every call, and making them anew would be a third of sending a frame.
+_kept_strings = functools.lru_cache(maxsize=256)(_new_strings)
 
 
 def _array(r: EmbeddedR, values: np.ndarray, has_gaps: bool = True) -> Any:

@@ -148,8 +148,10 @@ def _factor(kind: str, codes: np.ndarray, categories: pd.Index, name: str) -> Co
     if len(set(levels)) < len(levels):
         twice = [label for label, count in Counter(levels).items() if count > 1]
         raise DataError(f"Column {name!r} has several categories that read {listing(twice)}.")
-    numbers = np.append(np.arange(1.0, len(levels) + 1), np.nan)
-    return Column(kind, numbers[codes], levels, categories)
+    numbers = np.add(codes, 1, dtype=np.float64)
+    if codes.min(initial=0) < 0:
+        numbers[codes < 0] = np.nan
+    return Column(kind, numbers, levels, categories)
 
 
 def _text(series: pd.Series, name: str) -> Column:

@@ -44,7 +44,7 @@ def column_name(label: Any) -> str:
 class Table:
     def __init__(self, data: Any) -> None:
         self.frame = as_frame(data)
-        labels = self.frame.columns.tolist()
+        self._labels = labels = self.frame.columns.tolist()
         self.names = tuple(name if type(name) is str else column_name(name) for name in labels)
         self._positions = dict(zip(self.names, range(len(labels)), strict=True))
         # Columns that have been brought to the levels of a fit, by name.
@@ -68,7 +68,7 @@ class Table:
     def series(self, name: str) -> pd.Series:
         position = self.position(name)
         if self._unique and type(self.frame.columns) is pd.Index:
-            return self.frame[self.frame.columns[position]]
+            return self.frame[self._labels[position]]
         return self.frame.iloc[:, position]
 
     def column(self, name: str) -> Column:
@@ -79,7 +79,7 @@ class Table:
 
         Each comes as its start in `names` and its values, with one row for each column.
         """
-        if len(names) < _SHORTEST_RUN:
+        if len(names) - names.count(None) < _SHORTEST_RUN:
             return
         plain = [isinstance(t, np.dtype) and t.kind in "fiu" for t in self.frame.dtypes.tolist()]
         positions = [-1 if name is None else self.position(name) for name in names]

@@ -165,7 +165,8 @@ def _subset_rows(table: Table, subset: Any) -> np.ndarray | None:
         if mask.kind != "logical":
             raise ArgumentError(f"subset must be a condition, and {subset!r} is not one.")
         return np.flatnonzero(mask.values == 1)
-    if not pd.api.types.is_list_like(subset) or isinstance(subset, set | dict | pd.DataFrame):
+    is_sequence = pd.api.types.is_list_like(subset) and getattr(subset, "ndim", 1) == 1
+    if not is_sequence or isinstance(subset, set | dict):
         raise ArgumentError("subset must be a Boolean mask, index labels or a condition.")
     if pd.api.types.infer_dtype(subset) == "boolean":
         return np.flatnonzero(read_column(table.per_row("subset", subset), "subset").values == 1)
