@@ -4,7 +4,7 @@
 fit_naive_bayes <- function(input, laplace, binned, breaks, text) {
   x <- discretised(input$data[-1], binned, breaks)
   known <- lapply(x[text], levels)
-  x[text] <- lapply(x[text], as.character)
+  if (length(text)) x[text] <- lapply(x[text], as.character)
   fit <- e1071::naiveBayes(x, input$data[[1]], laplace = laplace)
   # R sorts text by its own locale. A value seen only in unlabelled rows gets a count of 0.
   fit$tables[text] <- Map(function(values, table, levels) {
@@ -17,16 +17,16 @@ fit_naive_bayes <- function(input, laplace, binned, breaks, text) {
 }
 
 discretised <- function(x, binned, breaks) {
+  if (!length(binned)) return(x)
   x[binned] <- Map(function(values, inner) {
     factor(cut(values, c(-Inf, inner, Inf), labels = FALSE), seq_len(length(inner) + 1))
   }, x[binned], breaks)
   x
 }
 
+# One matrix comes back far more quickly than a table for each predictor.
 describe_naive_bayes <- function(fit) {
-  list(apriori = as.vector(fit$apriori), tables = unname(lapply(fit$tables, function(table) {
-    matrix(table, nrow(table))
-  })))
+  list(apriori = as.vector(fit$apriori), tables = unname(do.call(cbind, unname(fit$tables))))
 }
 
 predict_naive_bayes <- function(fit, input, wants_class, threshold, eps, keep_defects) {

@@ -17,14 +17,14 @@ from pyrclass.models.naive_bayes.record import Layout, NaiveBayesRecord
 def record_from_r(
     fit: RValue, classes: np.ndarray, layout: Layout, laplace: float | None, r_defects: str | None
 ) -> NaiveBayesRecord:
-    counts, parts = fit["apriori"].ints(), fit["tables"].data
-    moments = np.array([parts[j].floats() for j in layout.normal]).reshape(-1, len(counts), 2).T
-    tables = np.hstack([np.empty((len(counts), 0)), *(parts[j].floats() for j in layout.tabled)])
-    rows = counts > 0
-    means, sds = moments[:, rows]
-    return NaiveBayesRecord(
-        classes, counts[rows], layout, means, sds, tables[rows], laplace, r_defects
-    )
+    """The tables are a list in R's own object, and already side by side in the script's."""
+    counts, parts = fit["apriori"].ints(), fit["tables"]
+    cells = np.hstack([p.floats() for p in parts.data]) if parts.kind == "list" else parts.floats()
+    rows, is_normal = counts > 0, layout.widths == 0
+    is_moment = is_normal.repeat(np.where(is_normal, 2, layout.widths))
+    moments, tables = cells[rows][:, is_moment], cells[rows][:, ~is_moment]
+    means, sds = moments[:, ::2], moments[:, 1::2]
+    return NaiveBayesRecord(classes, counts[rows], layout, means, sds, tables, laplace, r_defects)
 
 
 def design_from_r(fit: RValue) -> Design:
