@@ -57,7 +57,7 @@ def _read(variable: Variable, table: Table, unseen: str, summaries: bool = False
     column = evaluate(variable.node, table, variable.state, summaries)
     if variable.is_factor and column.kind != "matrix":
         return _matched_levels(variable, as_factor(column), unseen)
-    if _type_name(column) == _type_name(variable) and column.levels == variable.levels:
+    if _type_name(column) == _type_name(variable) and len(column.levels) == len(variable.levels):
         if {column.unit, variable.unit} == {"date", "time"}:
             days = variable.unit == "date"
             return column.values / SECONDS_PER_DAY if days else column.values * SECONDS_PER_DAY

@@ -1,5 +1,7 @@
 """Each awkward frame gives the same answer in both engines, or the same clear error."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,6 +24,24 @@ def changed(**columns):
 
 def with_unused(column):
     return BASE[column].cat.set_categories(["unused", *BASE[column].cat.categories])
+
+
+def with_many_dtypes():
+    draws = pd.DataFrame(np.random.default_rng(2).integers(3, size=(len(BASE), 8)))
+    days = pd.to_datetime(draws[0], unit="D")
+    return changed(
+        x1=BASE["x1"].astype("Float32"),
+        x2=pd.arrays.SparseArray(BASE["x2"]),
+        f1=BASE["f1"].astype("string"),
+        zoned=days.dt.tz_localize("Europe/Paris"),
+        period=pd.to_datetime(draws[1], unit="D").dt.to_period("D"),
+        date=pd.to_datetime(draws[2], unit="D").dt.date,
+        duration=pd.to_timedelta(draws[3], "min"),
+        interval=pd.cut(draws[4], 2),
+        decimal=draws[5].map(Decimal),
+        unsigned=draws[6].astype("uint8"),
+        flag=(draws[7] > 0).astype(object),
+    )
 
 
 FRAMES = {
@@ -51,6 +71,7 @@ FRAMES = {
     "other dtypes": changed(
         x1=BASE["x1"].astype("float32"), x2=(9 * BASE["x2"]).round().astype("Int8")
     ),
+    "many dtypes": with_many_dtypes(),
     "dates": changed(x2=pd.Timestamp("2020-01-01") + pd.to_timedelta(ROW * 37 % 90, "D")),
     "identifier": changed(f1=[f"id{number}" for number in ROW]),
     "duplicate names": BASE.set_axis(["x1", "x1", "f1", "y"], axis=1),

@@ -19,7 +19,8 @@ formulas <- c(
   "y ~ I(z %% 3) + I(z %/% 2) + round(x, 1) + abs(z)", "y ~ I(f == \"a\") + I(o >= \"mid\") + I(!l | z < 0)",
   "y ~ I(g %in% c(\"u\", \"V\")) + is.na(`odd name`)", "y ~ log(x, 2) + log10(x) + log(x + 1, base = 3)",
   "y ~ factor(l, levels = c(TRUE, FALSE), labels = c(\"on\", \"off\")) + ordered(z > 0)",
-  "I(y > mean(y)) ~ x + `odd name`:f", "y ~ . + x:z - z", "y ~ -1 + x + 1"
+  "I(y > mean(y)) ~ x + `odd name`:f", "y ~ . + x:z - z", "y ~ -1 + x + 1",
+  "y ~ cbind(x, z^2) + cbind(-z, x^2) + I(2L * x)"
 )
 
 outcomes <- lapply(formulas, function(text) {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -58,6 +59,12 @@ def _refuse_fresh_levels(conversion: Call) -> None:
             )
 
 
+def _with_bound_names(matrix: Column, call: Call) -> Column:
+    """R names the columns that are bare variables, and numbers them only if none is."""
+    names = tuple(part.name if isinstance(part, Name) else "" for part in call.arguments)
+    return replace(matrix, levels=names) if any(names) else matrix
+
+
 class _Evaluator:
     def __init__(self, table: Table, summaries: bool) -> None:
         self._table, self._summaries = table, summaries
@@ -79,7 +86,8 @@ class _Evaluator:
             return (unary if len(node.arguments) == 1 else binary)(node.function, *operands)
         if node.function in ("as.numeric", "as.integer") and not self._summaries:
             _refuse_fresh_levels(node)
-        return self.call(self._function(node.function), node)
+        column = self.call(self._function(node.function), node)
+        return _with_bound_names(column, node) if node.function == "cbind" else column
 
     def _function(self, name: str) -> Callable[..., Column]:
         if name in self._functions:

@@ -70,11 +70,11 @@ def _constant_text(value: float | int | bool | str | None, exact: bool) -> str:
     text = level_label(value)
     if isinstance(value, float):
         return repr(value) if exact and float(text) != value else text
-    return text if isinstance(value, bool) else text + "L"
+    return text + "L" if exact and not isinstance(value, bool) else text
 
 
 def deparse(node: Node, exact: bool = False) -> str:
-    """R's text for `node`. R rounds numbers to 15 digits, and `exact` keeps them whole."""
+    """R's text for `node`. R rounds to 15 digits and drops the L of 1L; `exact` does neither."""
     if isinstance(node, Name):
         return quote_name(node.name)
     if isinstance(node, Constant):
