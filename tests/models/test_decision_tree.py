@@ -219,6 +219,16 @@ def test_cross_validation_refits_on_the_folds_of_sample():
         assert table.set_index("leaves")["cv_error"][leaves] == pytest.approx(wrong)
 
 
+def test_held_out_rows_take_surrogates_where_their_level_is_new():
+    """A column with nothing in it can change nothing, although it makes the rows incomplete."""
+    data = generated(6, 200, factors=2, levels=9)
+    plain, padded = (
+        rc.decision_tree("y ~ .", rows, preset="cart", seed=1).pruning
+        for rows in (data, data.assign(empty=np.nan))
+    )
+    assert_frame_equal(plain, padded)
+
+
 def test_threads_do_not_change_the_tree(monkeypatch):
     data, tables = generated(5, 3000, factors=1, missing=0.05), []
     for threads in "12":

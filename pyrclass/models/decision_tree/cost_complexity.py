@@ -85,9 +85,7 @@ def prune_by_cross_validation(
     n, stop, labels = len(folds), stop_flag(), range(-1, folds.max() + 1)
 
     def grow(fold: int) -> tuple[TreeNodes, np.ndarray, np.ndarray]:
-        # Only new rows can need surrogates if the training rows are complete.
-        surrogates = fold < 0 or not problem.frame.is_finite
-        nodes = Growth(problem, (folds != fold).astype(float), surrogates).run(stop)
+        nodes = Growth(problem, (folds != fold).astype(float), own_rows=fold >= 0).run(stop)
         held = arrivals(nodes, problem.columns, problem.classes, np.flatnonzero(folds == fold))
         progress.advance()
         return nodes, link_penalties(nodes), nodes.errors(held)

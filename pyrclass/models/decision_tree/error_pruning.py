@@ -84,9 +84,9 @@ def _descend(tree: Tree, columns: np.ndarray, walk: Walk, step: np.ndarray) -> N
         way, part = branch_of(tree, node, columns, walk.rows[place]), walk.parts[place]
         # A minus sign marks the rows whose share is not known until all have been seen.
         walk.rows[top], walk.parts[top] = walk.rows[place], -part if way == NO_BRANCH else part
-        top += (way == branch) | (way == NO_BRANCH)
-        known += part * (way != NO_BRANCH)
-        taken += part * (way == branch)
+        top += int(way == branch) | int(way == NO_BRANCH)
+        known += part * int(way != NO_BRANCH)
+        taken += part * int(way == branch)
     share = taken / known if known >= SLACK else 1 / tree.branches[node]
     for place in range(end, top):
         if walk.parts[place] < 0:

@@ -25,15 +25,18 @@ enlarged = functools.partial(
 
 
 class Growth:
-    """One tree in the making, on the rows whose `weight` is above 0."""
+    """One tree in the making, on the rows whose `weight` is above 0.
 
-    def __init__(self, problem: Problem, weight: np.ndarray, surrogates: bool = True) -> None:
-        self.problem, self.rules = problem, problem.rules(surrogates)
+    A tree that will see only the problem's `own_rows` gets just the surrogates that those can need.
+    """
+
+    def __init__(self, problem: Problem, weight: np.ndarray, own_rows: bool = False) -> None:
+        self.problem, self.rules = problem, problem.rules()
         if np.count_nonzero(weight) != np.count_nonzero(weight == 1):
             self.rules = self.rules._replace(whole_rows=False)
         self.lists = _root_lists(problem, weight)
         self.sums = np.zeros((problem.combinations, len(weight)))
-        self.sample = problem.sample(self.sums, int(np.count_nonzero(weight)))
+        self.sample = problem.sample(self.sums, int(np.count_nonzero(weight)), own_rows)
         self.search = problem.search()
         self.tree = _empty_tree(problem)
         self._add_nodes()

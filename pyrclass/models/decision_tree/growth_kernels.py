@@ -65,7 +65,7 @@ def _add_children(
         row = entry & ROW_MASK
         branch = branch_of(tree, node, sample.columns, row)
         lists.branch[row] = max(branch, 0)
-        lists.weight[row] *= branch != NO_BRANCH
+        lists.weight[row] *= int(branch != NO_BRANCH)
     count_labels(rows, lists.branch, lists.weight, sizes)
     first, known = lists.used[NODES], total_of(sizes)
     tree.first_child[node] = first
@@ -73,6 +73,15 @@ def _add_children(
     for branch in range(len(sizes)):
         tree.share[first + branch] = sizes[branch] / known
     return largest_of(sizes)
+
+
+@kernel(inline=True)
+def _places_all(sample: Sample, search: Search, j: int) -> bool:
+    """Whether candidate `j` has a branch for every row that can come."""
+    for route in range(sample.first_route[j] + 1, sample.first_route[j + 1]):
+        if search.routes[route] == NO_BRANCH:
+            return False
+    return sample.complete[j]
 
 
 @kernel(inline=True)
@@ -103,7 +112,7 @@ def _split(
     largest = _add_children(tree, node, sample, search, lists, start, end)
     if not rules.spread:
         tree.fallback[node] = largest
-    if rules.surrogates:
+    if rules.surrogates and not _places_all(sample, search, j):
         add_surrogates(tree, node, sample, search, lists, start, end, rules.surrogates)
     return True
 
@@ -113,16 +122,16 @@ def _mark_rows(
     tree: Tree, node: int, branch: int, sample: Sample, lists: Lists, start: int, end: int
 ) -> tuple[int, int]:
     """Mark and count the rows that stay for later branches, and those that go down this one."""
-    later = branch + 1 < tree.branches[node]
-    taken = tree.share[tree.first_child[node] + branch] > SLACK
+    later = int(branch + 1 < tree.branches[node])
+    taken = int(tree.share[tree.first_child[node] + branch] > SLACK)
     staying, going = 0, 0
     for entry in lists.entries[0, start:end]:
         row = entry & ROW_MASK
         # Straight after the split, the branches of the rows that it placed are still known.
         known = branch == 0 and lists.weight[row] > 0
         way = lists.branch[row] if known else branch_of(tree, node, sample.columns, row)
-        stays = (way > branch) | ((way == NO_BRANCH) & later)
-        goes = (way == branch) | ((way == NO_BRANCH) & taken)
+        stays = int(way > branch) | (int(way == NO_BRANCH) & later)
+        goes = int(way == branch) | (int(way == NO_BRANCH) & taken)
         lists.branch[row], lists.stays[row], lists.goes[row] = way, stays, goes
         staying, going = staying + stays, going + goes
     return staying, going

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
 from pyrclass.core.errors import DataError, listing, warn
@@ -104,13 +106,19 @@ class Problem:
             return 0
         return 1 if self.width <= 2 else min(self.width, MOST_COMBINATIONS)
 
+    @functools.cached_property
+    def _complete(self) -> np.ndarray:
+        """Which candidates have a value in every row."""
+        complete = ~np.isnan(self.columns).any(axis=1)
+        return np.append(complete, np.full(self.combinations, complete[self.numeric].all()))
+
     @property
     def steps(self) -> float:
         """A rough count of the passes through inner loops that one tree takes."""
         groupings = 2.0 ** np.minimum(self.levels, 12) * (self.settings.nominal == "binary")
         return 2 * np.log2(len(self.frame) + 1) * (self.columns.size + 4 * groupings.sum())
 
-    def rules(self, surrogates: bool) -> Rules:
+    def rules(self) -> Rules:
         settings = self.settings
         return Rules(
             impurity=_IMPURITIES[settings.criterion],
@@ -121,7 +129,7 @@ class Problem:
             spread=settings.missing in ("both", "drop"),
             whole_rows=settings.missing != "both" or self.frame.is_finite,
             winner_only=settings.criterion != "gain_ratio" and settings.missing != "level",
-            surrogates=MOST_SURROGATES * (surrogates and settings.missing == "surrogate"),
+            surrogates=MOST_SURROGATES * (settings.missing == "surrogate"),
             min_split=float(settings.min_split),
             min_leaf=float(settings.min_leaf),
             max_depth=settings.max_depth,
@@ -129,7 +137,7 @@ class Problem:
             tolerance=1e-6 if settings.search == "c45" else 1e-10,
         )
 
-    def sample(self, sums: np.ndarray, rows: int) -> Sample:
+    def sample(self, sums: np.ndarray, rows: int, own_rows: bool = False) -> Sample:
         """The kernels' view of the data, for a tree that is grown on `rows` of them."""
         averaged = (self.levels < _MANY_LEVELS * rows - 1e-6) | (self.settings.search != "c45")
         return Sample(
@@ -140,6 +148,7 @@ class Problem:
             self._list_of,
             np.append(0, self.outcomes.cumsum()),
             averaged if averaged.any() else ~averaged,
+            self._complete if own_rows else np.zeros(len(self.levels), bool),
             self._logs,
         )
 

@@ -52,8 +52,8 @@ class Steps(NamedTuple):
 @kernel(inline=True)
 def outcome_of(value: float, cut: float) -> int:
     """0 if missing; else the level number if there is no cut, or 1 up to the cut and 2 above."""
-    level = value if math.isnan(cut) & (value > 0) else 0.0
-    return int(level) + (value <= cut) + 2 * (value > cut)
+    level = value if math.isnan(cut) and value > 0 else 0.0
+    return int(level) + int(value <= cut) + 2 * int(value > cut)
 
 
 @kernel(inline=True)

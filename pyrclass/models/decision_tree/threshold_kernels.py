@@ -141,7 +141,8 @@ def best_gini_threshold(
         right_squares += part * (part - 2 * (whole[label] - before))
         # Few stops beat the best so far, and this test spares the others a division.
         on_left, on_right = float(moved), float(total - moved)
-        scaled, scale = left_squares * on_right + right_squares * on_left, on_left * on_right
+        scaled = float(left_squares) * on_right + float(right_squares) * on_left
+        scale = on_left * on_right
         if scaled > needed * scale and _can_stop(
             entries, position, values, scan, min(on_left, on_right)
         ):

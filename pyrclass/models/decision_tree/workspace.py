@@ -39,7 +39,8 @@ class Sample(NamedTuple):
     """The data. The candidates are the predictors, and then the linear combinations in `sums`.
 
     Each candidate has its `levels` (0 for thresholds), a list in `Lists.entries`, a start in
-    `Search.routes`, and a say or none in the average gain. `logs` holds x log2 x for whole x.
+    `Search.routes`, and a say or none in the average gain. It is `complete` if no row that the
+    tree will see lacks it. `logs` holds x log2 x for whole x.
     """
 
     columns: np.ndarray
@@ -49,6 +50,7 @@ class Sample(NamedTuple):
     list_of: np.ndarray
     first_route: np.ndarray
     averaged: np.ndarray
+    complete: np.ndarray
     logs: np.ndarray
 
 
