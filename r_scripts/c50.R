@@ -1,13 +1,13 @@
 # C50::C5.0. `input` is list(formula, data, weights), with the response, if any, named v0_.
 
 # C5.0 reads its data as text, in which a level such as "?" or "a, b" would mean something else.
-# So level 2 of v3_ becomes v3_2_.
+# So level 2 of v3_ becomes v3l2. C50 would spend time on escaping an underscore in every row.
 neutral_column <- function(values, name) {
   if (is.logical(values)) values <- factor(values, c(FALSE, TRUE))
   if (!is.factor(values)) return(values)
   # C5.0 would take a single level for the name of a type.
   if (nlevels(values) < 2) return(as.numeric(values))
-  levels(values) <- paste0(name, seq_len(nlevels(values)), "_")
+  levels(values) <- paste0(chartr("_", "l", name), seq_len(nlevels(values)))
   values
 }
 

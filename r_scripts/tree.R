@@ -30,10 +30,11 @@ grow <- function(model, controls) {
 
 describe_tree <- function(fit) list(frame = fit$frame, where = unname(fit$where))
 
-predict_tree <- function(fit, input, type, split) {
-  # predict loses the automatic names of exactly two rows, and then fails.
-  if (identical(nrow(input$data), 2L)) row.names(input$data) <- c("a", "b")
-  unname(predict(fit, input$data, type = type, split = split && nrow(fit$frame) > 1))
+# predict reduces a model frame to the matrix `x`, of numbers and level numbers. Given that with the
+# fit's terms, it builds no frame. It fails on rows without names.
+predict_tree <- function(fit, x, type, split) {
+  if (!is.null(x)) x <- structure(x, terms = fit$terms, dimnames = list(character(nrow(x)), NULL))
+  unname(predict(fit, x, type = type, split = split && nrow(fit$frame) > 1))
 }
 
 new_weights <- function(input) if (is.null(input$weights)) rep(1, nrow(input$data)) else input$weights

@@ -118,6 +118,7 @@ def test_levels_that_mean_something_to_c50_stay_text():
     ("options", "message"),
     [
         ({"trials": 101}, "trials must be at most 100"),
+        ({"na_action": "rpart"}, "one of 'pass', 'omit', 'fail'"),
         ({"bands": 3}, "needs rules=True"),
         ({"costs": np.full((3, 3), 0.5)}, "Divide them all"),
         ({"weights": np.arange(150)}, "weight of 0"),

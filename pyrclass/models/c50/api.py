@@ -60,13 +60,14 @@ def c50(
     ).checked()  # fmt: skip
     if not flag("rules", rules) and control.bands:
         raise ArgumentError("bands orders rules by their utility, so it needs rules=True.")
+    one_of("na_action", na_action, ("pass", "omit", "fail"))
     frame = model_frame(formula, data, subset=subset, weights=weights, na_action=na_action)
     frame = in_r.checked_frame(frame, control)
     with stream(seed) as rng:
         matrix = in_r.read_costs(costs, frame.design.levels)
         handle, record = in_r.fit(frame, control, bool(rules), matrix, rng)
     given = vars(control) | {"sample": sample, "rules": rules, "weights": weights, "costs": costs}
-    call = call_text(c50, frame.design, **given, subset=subset)
+    call = call_text(c50, frame.design, **given, subset=subset, na_action=na_action)
     return C50Fit(record, frame.design, call, "r", frame, handle)
 
 

@@ -1,11 +1,12 @@
 """C5.0's model text as a record.
 
 Each line of that text is a list of `name="value"`. R's script has named predictor 3 `v3_`, and its
-second level `v3_2_`. The response is number 0.
+second level `v3l2`. The response is number 0.
 """
 
 from __future__ import annotations
 
+import functools
 import re
 from dataclasses import replace
 from typing import NamedTuple
@@ -26,7 +27,7 @@ from pyrclass.models.c50.record import (
 )
 
 _PROPERTY = re.compile(r'(\w+)="(.*?)"(?= |$)')
-_NAME = re.compile(r"\bv(\d+)_(?:(\d+)_)?")
+_NAME = re.compile(r"\bv(\d+)(?:_|l(\d+))")
 _USAGE = re.compile(r"([\d.]+)%\tv(\d+)_")
 _LEAF, _EACH_LEVEL, _THRESHOLD = "0", "1", "2"
 
@@ -38,6 +39,7 @@ class _Test(NamedTuple):
     levels: tuple[int, ...] = ()
 
 
+@functools.lru_cache(4096)
 def _levels(text: str) -> tuple[int, ...]:
     return tuple(int(level) - 1 for _, level in _NAME.findall(text))
 

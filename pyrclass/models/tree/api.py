@@ -47,10 +47,8 @@ def tree(
     no draws.
     """
     controls, keep = read_controls(mincut, minsize, mindev, split), keeps_defects(r_defects)
-    frame, engine = (
-        read_frame(formula, data, weights, subset, na_action),
-        in_r.SCRIPT.choose(engine),
-    )
+    frame = read_frame(formula, data, weights, subset, na_action)
+    engine = in_r.SCRIPT.choose(engine)
     if not keep:
         defects.refuse_bad_input(frame, controls)
     check_split(frame, controls)

@@ -46,7 +46,8 @@ class RTree:
     handle: Handle
 
     def _predict(self, frame: ModelFrame | None, type: str, split: bool, rng: Rng | None) -> Any:
-        return SCRIPT.call("predict_tree", rng, self.handle, frame, type, split)
+        x = None if frame is None else frame.columns.T
+        return SCRIPT.call("predict_tree", rng, self.handle, x, type, split)
 
     def where(self, frame: ModelFrame | None) -> np.ndarray:
         return where_from_r(self._predict(frame, "where", False, None))
