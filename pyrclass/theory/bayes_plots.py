@@ -14,7 +14,7 @@ from pyrclass.theory.densities import Densities, is_discrete
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_LEGEND = {"loc": "upper left", "bbox_to_anchor": (1.12, 1), "frameon": False}
+_LEGEND = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "frameon": False}
 _CELLS = 300
 
 
@@ -38,10 +38,12 @@ def plot_line(ax: Axes, densities: Densities, prior: np.ndarray, boundaries: np.
     losing, step = joint.sum(axis=1) - joint.max(axis=1), "mid" if discrete else None
     ax.fill_between(points, losing, step=step, color="0.4", alpha=0.35, linewidth=0, label="error")
     for boundary in boundaries[(points[0] < boundaries) & (boundaries < points[-1])]:
-        ax.axvline(boundary, color="0.2", linestyle=":", linewidth=1)
+        # A discrete class keeps the whole step of its last value.
+        edge = (boundary + points[points > boundary][0]) / 2 if discrete else boundary
+        ax.axvline(edge, color="0.2", linestyle=":", linewidth=1)
     ax.set(xlabel=plain(densities.axes[0]), ylabel="prior x density", ylim=(0, None))
     twin.set(ylabel="posterior", ylim=(0, 1.02))
-    ax.legend(**_LEGEND)
+    ax.legend(**_LEGEND, borderaxespad=4.5)
 
 
 def plot_plane(ax: Axes, densities: Densities, prior: np.ndarray) -> None:
@@ -67,4 +69,4 @@ def plot_plane(ax: Axes, densities: Densities, prior: np.ndarray) -> None:
         ax.plot([], [], color=colour, label=plain(densities.classes[k]))
     ax.fill([], [], color="0.5", label="error")
     ax.set(xlabel=plain(densities.axes[0]), ylabel=plain(densities.axes[1]))
-    ax.legend(**_LEGEND | {"bbox_to_anchor": (1, 1)})
+    ax.legend(**_LEGEND)

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 RULES = ("min", "1se")
-_MOST_TICKS = 12
 
 
 def best_position(
@@ -64,37 +63,29 @@ def plot_errors(
 
     With `spreads`, it adds error bars and marks the trees that the two rules choose.
     """
+    from pyrclass.trees.size_ticks import label_sizes
+
     ax, order = axes(ax), np.argsort(sizes, kind="stable")
     colour = class_colours(1)[0]
     ax.plot(sizes[order], errors[order], "o-", color=colour, markersize=4)
     if spreads is not None:
         ax.vlines(sizes, errors - spreads, errors + spreads, colour, linewidth=1, alpha=0.5)
         _mark_choices(ax, sizes, errors, spreads)
-    ticks = _spaced(sizes, order)
-    ax.set_xticks(sizes[ticks])
     ax.set(xlabel="size of tree (leaves)", ylabel=labels[0])
     top = ax.secondary_xaxis("top")
-    top.set_xticks(sizes[ticks], [format_number(k, 2) for k in penalties[ticks]], fontsize="small")
     top.set_xlabel(labels[1])
+    top.tick_params(labelsize="small")
+    label_sizes(ax.xaxis, sizes[order], [str(size) for size in sizes[order]])
+    label_sizes(top.xaxis, sizes[order], [format_number(k, 2) for k in penalties[order]])
     return ax
 
 
 def _mark_choices(ax: Axes, sizes: np.ndarray, errors: np.ndarray, spreads: np.ndarray) -> None:
     least, near = (best_position(sizes, errors, spreads, rule) for rule in RULES)
     ax.axhline(errors[least] + spreads[least], color="grey", linestyle=":", linewidth=1)
-    choices = (("minimum", least, "o", 110), ("within one standard error", near, "s", 190))
+    choices = (("minimum", least, "o", 110), ("1 SE rule", near, "s", 190))
     for (name, position, marker, area), colour in zip(choices, class_colours(3)[1:], strict=True):
         style = {"facecolors": "none", "edgecolors": colour, "linewidths": 1.8, "zorder": 3}
         label = f"{name}: size {sizes[position]}"
         ax.scatter(sizes[position], errors[position], area, marker=marker, label=label, **style)
-    ax.legend(frameon=False)
-
-
-def _spaced(sizes: np.ndarray, order: np.ndarray) -> list[int]:
-    """Positions whose sizes lie far enough apart for their labels not to touch."""
-    gap = max(1.0, (sizes.max() - sizes.min()) / _MOST_TICKS)
-    ticks = [int(order[0])]
-    for position in order[1:]:
-        if sizes[position] - sizes[ticks[-1]] >= gap:
-            ticks.append(int(position))
-    return ticks
+    ax.legend(frameon=False, fontsize="small", markerscale=0.6, handlelength=1, handletextpad=0.4)
