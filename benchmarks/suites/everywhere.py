@@ -46,10 +46,9 @@ def _fitting(name: str, label: str, frame: pd.DataFrame, path: Path) -> Case:
     entry = ENTRIES[name]
     peers: dict[str, Callable[[], Any]] = {"scikit-learn": partial(_peer, entry, frame)}
     peers["estimator"] = partial(_estimator, name, frame)
-    if len(frame) <= TRAINING_ROWS:
-        peers["command, reading CSV"] = partial(_command, name, path)
-        if len(MODELS[name].engines) == 2:
-            peers["R engine"] = partial(_fit, name, frame, "r")
+    peers["command, reading CSV"] = partial(_command, name, path)
+    if len(MODELS[name].engines) == 2:
+        peers["R engine"] = partial(_fit, name, frame, "r")
     r = {"R": entry.fit} if entry.fit else {}
     return Case(f"{name}, fit", label, partial(_fit, name, frame), peers, r, {"d": frame})
 
@@ -59,7 +58,7 @@ def _predicting(name: str, label: str, frame: pd.DataFrame) -> Case:
     entry, train = ENTRIES[name], frame.head(TRAINING_ROWS)
     fit, peer = functools.cache(partial(_fit, name, train)), _peer(entry, train)
     peers = {"scikit-learn": lambda: peer.predict(numbers(frame)[0])}
-    if len(frame) <= TRAINING_ROWS and len(MODELS[name].engines) == 2:
+    if len(MODELS[name].engines) == 2:
         peers["R engine"] = partial(_fit(name, train, "r").predict, frame)
     r = {"R": entry.predict} if entry.predict else {}
     frames, setup = {"d": train, "new": frame}, f"fit <- {entry.fit or 'NULL'}"
@@ -77,11 +76,12 @@ def _shapes(quick: bool) -> Iterator[tuple[str, pd.DataFrame]]:
 
 def cases(quick: bool) -> Iterator[Case]:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "data.csv")
         for label, whole in _shapes(quick):
-            whole.head(TRAINING_ROWS).to_csv(path, index=False)
             for name, entry in ENTRIES.items():
                 frame = whole.head(entry.most_rows)
                 shape = label if len(frame) == len(whole) else f"{len(frame):,} x 10"
+                path = Path(folder, f"{shape}.csv")
+                if not path.exists():
+                    frame.to_csv(path, index=False)
                 yield _fitting(name, shape, frame, path)
                 yield _predicting(name, shape, frame)

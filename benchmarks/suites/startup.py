@@ -17,9 +17,9 @@ DATA = 'd = rc.datasets.load("carseats"); d["y"] = (d.pop("Sales") > 8).astype("
 IRIS = 'd = rc.datasets.load("iris").rename(columns={"Species": "y"})'
 
 
-def _python(code: str, cached: bool = True) -> None:
+def _python(code: str, cached: bool = True, jit: str = "") -> None:
     with tempfile.TemporaryDirectory() as empty:
-        settings = {"PYRCLASS_JIT": ""} | ({} if cached else {"PYRCLASS_CACHE_DIR": empty})
+        settings = {"PYRCLASS_JIT": jit} | ({} if cached else {"PYRCLASS_CACHE_DIR": empty})
         command = [sys.executable, "-c", code]
         subprocess.run(command, env=os.environ | settings, check=True, capture_output=True)
 
@@ -39,4 +39,5 @@ def cases(quick: bool) -> Iterator[Case]:
     for name, model in MODELS.items():
         if "native" in model.engines and not quick:
             first_use = partial(_python, _script(DATA, name), cached=False)
-            yield Case(name, "Carseats, nothing cached", first_use, pandas)
+            compiling = {"made to compile": partial(first_use, jit="always")}
+            yield Case(name, "Carseats, nothing cached", first_use, pandas | compiling)
