@@ -12,7 +12,7 @@ from pyrclass.evaluate.task import Task, whole_frame
 from pyrclass.evaluate.workflows import Workflow, workflow
 
 
-class _Constant:
+class Constant:
     """Predicts the commonest class with the classes' shares, or the mean."""
 
     def __init__(
@@ -38,9 +38,9 @@ class _Constant:
 def baselines(task: Task, steps: dict[str, Any]) -> dict[str, Workflow]:
     """The regression imputes, so that it costs the comparison no rows."""
     if not task.size:
-        return {"mean": workflow(_Constant, classifies=False)}
+        return {"mean": workflow(Constant, classifies=False)}
     name = "logistic" if task.size == 2 else "multinom"
     regression = workflow(name, **steps)
     if not task.complete.all():
         regression = workflow(regression, preprocess=[*regression.preprocess, "impute"])
-    return {name: regression, "majority": workflow(_Constant, classifies=True)}
+    return {name: regression, "majority": workflow(Constant, classifies=True)}

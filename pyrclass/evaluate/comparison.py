@@ -24,6 +24,7 @@ from pyrclass.evaluate.ranking import top_k
 from pyrclass.evaluate.reliability import calibration
 from pyrclass.evaluate.roc_curve import confidence, roc
 from pyrclass.evaluate.score_plots import chosen_metric, plot_fold_scores, plot_intervals
+from pyrclass.evaluate.small_runs import compiling_only_if_needed
 from pyrclass.evaluate.tables import ratio
 from pyrclass.evaluate.task_reading import bound, read_task
 from pyrclass.evaluate.training import resample
@@ -86,7 +87,8 @@ def compare_models(
     with stream(seed) as rng:
         task, plan = read_plan(folds, task, rng)
     ready = {name: bound(made, task) for name, made in named.items()}
-    found = resample(ready, task, plan, metrics, n_jobs, forgiven)
+    with compiling_only_if_needed(list(ready.values()), task, plan):
+        found = resample(ready, task, plan, metrics, n_jobs, forgiven)
     return ModelComparison(found, next(iter(added), None), upper)
 
 

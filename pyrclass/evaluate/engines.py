@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyrclass.core.arguments import one_of, public
+from pyrclass.core.arguments import public
 from pyrclass.core.errors import ArgumentError
 from pyrclass.core.fit import Fit
 from pyrclass.core.result import Result
 from pyrclass.core.rng import Rng, Seed, stream
-from pyrclass.models import MODELS
+from pyrclass.evaluate.workflows import model_function
 
 TOLERANCE = 1e-9
 
@@ -82,9 +82,7 @@ def compare_engines(
     on `data`. Discrete values and the stream's state must be equal, and floats must agree to the
     tolerance in the table. No stream is advanced.
     """
-    function = (
-        MODELS[one_of("model", model, list(MODELS))].function if isinstance(model, str) else model
-    )
+    function = model_function(model)
     if "engine" in options:
         raise ArgumentError("compare_engines runs both engines, so it takes no engine.")
     with stream(seed) as rng:
@@ -92,6 +90,8 @@ def compare_engines(
     fits, fields = {}, {}
     for engine, own in streams.items():
         fits[engine] = function(formula, data, engine=engine, seed=own, **options)
+        if not hasattr(fits[engine], "comparable"):
+            raise ArgumentError(f"model must return a fit, not a {type(fits[engine]).__name__}.")
         fields[engine] = dict(_observe(fits[engine], data if newdata is None else newdata, own))
     tolerances = getattr(fits["native"], "tolerances", {})
     verdicts = [

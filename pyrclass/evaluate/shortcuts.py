@@ -44,13 +44,11 @@ def families(workflows: Sequence[Workflow]) -> list[list[int]]:
 
 def _kinship(made: Workflow) -> Any:
     """What a family has in common, or None for a workflow that settles things on inner folds."""
-    if made.grid or (isinstance(made.threshold, str) and made.threshold != "bayes"):
+    if made.has_inner_folds:
         return None
     # A gbm that holds rows out predicts with the number of trees that they favour.
-    picks_size = made.model == "gbm" and (
-        made.option("cv_folds"),
-        made.option("train_fraction"),
-    ) != (0, 1)
+    held_out = made.option("cv_folds"), made.option("train_fraction")
+    picks_size = made.model == "gbm" and held_out != (0, 1)
     nested = "" if picks_size else _NESTED.get(made.model, ("",))[0]
     options = {
         name: repr(value) if isinstance(value, str | numbers.Number) else id(value)

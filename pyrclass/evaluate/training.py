@@ -47,7 +47,7 @@ def train(made: Workflow, task: Task, rows: np.ndarray, rng: Rng) -> WorkflowFit
         best = best_candidate(found, made)
         chosen, made = dict(made.grid[best]), list(candidates.values())[best]
     threshold = made.threshold
-    if isinstance(threshold, str) and threshold != "bayes":
+    if made.has_inner_folds:
         threshold = chosen["threshold"] = _inner_threshold(made, task, rows, rng)
     call, preparation = training_call(made, task, rows, rng)
     model = made.function(call.formula, call.data, seed=rng, **call.options)

@@ -16,7 +16,8 @@ from pyrclass.evaluate.grids import settings_text
 from pyrclass.evaluate.measures import read_metrics
 from pyrclass.evaluate.plans import read_plan
 from pyrclass.evaluate.score_plots import plot_grid
-from pyrclass.evaluate.shortcuts import for_refit
+from pyrclass.evaluate.shortcuts import families, for_refit
+from pyrclass.evaluate.small_runs import compiling_only_if_needed
 from pyrclass.evaluate.task_reading import bound, read_task
 from pyrclass.evaluate.training import resample, train
 from pyrclass.evaluate.validation import (
@@ -79,13 +80,13 @@ def tune(
         task, plan = read_plan(folds, task, rng)
         # Drawn from a copy, so that asking for a nested assessment changes nothing else.
         outer_plan = None if outer is None else read_plan(outer, task, rng.copy())
-    found = resample(
-        candidates, task, plan, metrics, n_jobs, may_fail(on_error, candidates), share_fits=True
-    )
-    best = best_candidate(found, made)
-    if refit:
-        with stream(rng):
-            final = train(for_refit(list(candidates.values())[best]), task, plan.rows, rng)
+    settings, forgiven = list(candidates.values()), may_fail(on_error, candidates)
+    with compiling_only_if_needed([settings[kin[0]] for kin in families(settings)], task, plan):
+        found = resample(candidates, task, plan, metrics, n_jobs, forgiven, share_fits=True)
+        best = best_candidate(found, made)
+        if refit:
+            with stream(rng):
+                final = train(for_refit(settings[best]), task, plan.rows, rng)
     if outer_plan is not None:
         named = {f"tuned {made.name}": made}
         assessed = resample(named, *outer_plan, metrics, n_jobs, may_fail(on_error, named))

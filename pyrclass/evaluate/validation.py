@@ -20,6 +20,7 @@ from pyrclass.evaluate.measures import read_metrics
 from pyrclass.evaluate.plans import read_plan
 from pyrclass.evaluate.roc_curve import Roc, roc
 from pyrclass.evaluate.score_plots import plot_fold_scores
+from pyrclass.evaluate.small_runs import compiling_only_if_needed
 from pyrclass.evaluate.task_reading import bound, read_task
 from pyrclass.evaluate.training import resample
 from pyrclass.evaluate.workflows import workflow
@@ -61,7 +62,8 @@ def cross_validate(
     with stream(seed) as rng:
         task, plan = read_plan(folds, task, rng)
     named = {made.name: bound(made, task)}
-    return CrossValidation(resample(named, task, plan, metrics, n_jobs, forgiven)[0])
+    with compiling_only_if_needed([made], task, plan):
+        return CrossValidation(resample(named, task, plan, metrics, n_jobs, forgiven)[0])
 
 
 def may_fail(on_error: str, names: Iterable[str]) -> list[str]:

@@ -66,6 +66,10 @@ class Workflow:
     def drops_incomplete_rows(self) -> bool:
         return self.option("na_action") == "omit" and "impute" not in self.preprocess
 
+    @property
+    def has_inner_folds(self) -> bool:
+        return bool(self.grid) or self.threshold in CRITERIA
+
     def option(self, name: str) -> Any:
         """The value that the model will have for an argument, or None if it has no such one."""
         known = self.parameters.get(name)
@@ -153,15 +157,20 @@ def workflow(
     return made
 
 
-def _plain(model: Any) -> Workflow:
+def model_function(model: Any) -> Callable[..., Any]:
     if isinstance(model, str):
-        model = MODELS[one_of("model", model, list(MODELS))].function
-    if isinstance(model, functools.partial) and not model.args:
-        return _plain(model.func).changed(model.keywords)
+        return MODELS[one_of("model", model, list(MODELS))].function
     if not callable(model):
         raise ArgumentError(
             f"model must be a function such as rc.rpart, or its name, not a {type(model).__name__}."
         )
+    return model
+
+
+def _plain(model: Any) -> Workflow:
+    model = model_function(model)
+    if isinstance(model, functools.partial) and not model.args:
+        return _plain(model.func).changed(model.keywords)
     try:
         inspect.signature(model).bind_partial("formula", "data", engine="auto", seed=None)
     except (TypeError, ValueError):

@@ -10,6 +10,7 @@ from pyrclass.models import MODELS
 from tests.support.checks import assert_close
 from tests.support.generate import generated
 from tests.support.plain_r import reference
+from tests.support.process import run_python
 
 DATA = generated(3, 120, factors=1)
 GRIDS = {
@@ -192,3 +193,12 @@ def test_plots_and_views():
     assert legend == ["minsplit = 5", "minsplit = 20", "chosen"]
     assert tuned.tidy()["chosen"].sum() == len(tuned.glance()) == 1
     assert tuned.scores.shape == (12, 5) and "The best by accuracy: cp = " in str(tuned)
+
+
+def test_a_small_first_tuning_compiles_nothing(tmp_path):
+    code = (
+        "import sys, pyrclass as rc; iris = rc.datasets.load('iris');"
+        "rc.tune('rpart', 'Species ~ .', iris, {'cp': [0.1, 0.01]}, engine='native');"
+        "print('numba' in sys.modules)"
+    )
+    assert run_python(code, PYRCLASS_CACHE_DIR=tmp_path, PYRCLASS_JIT="").strip() == "False"
