@@ -13,7 +13,7 @@ from pyrclass.core.errors import ArgumentError, DataError, listing
 from pyrclass.core.plotting import axes, plain
 from pyrclass.core.result import Result
 from pyrclass.evaluate import tables
-from pyrclass.evaluate.confusion_text import HIDDEN_BY_MODE, confusion_text
+from pyrclass.evaluate.confusion_text import HIDDEN_BY_MODE, class_titles, confusion_text
 from pyrclass.evaluate.inputs import Classes, complete_rows, read_classes, shared_index
 
 if TYPE_CHECKING:
@@ -122,6 +122,10 @@ class ConfusionMatrix(Result):
 
     @property
     def overall(self) -> pd.Series:
+        figures = self._overall()
+        return pd.Series(list(figures.values()), list(figures))
+
+    def _overall(self) -> dict[str, float]:
         table = self._counts
         right, n = int(np.trace(table)), int(table.sum())
         majority = table.sum(axis=0).max() / n
@@ -135,15 +139,15 @@ class ConfusionMatrix(Result):
             "AccuracyPValue": special.betainc(right, n - right + 1, majority) if right else 1,
             "McnemarPValue": _symmetry_p_value(table),
         }
-        return pd.Series({name: float(value) for name, value in figures.items()})
+        return {name: float(value) for name, value in figures.items()}
 
-    def _each_class(self) -> pd.DataFrame:
+    def _each_class(self) -> dict[str, np.ndarray]:
         table, n = self._counts, self._counts.sum()
         share = tables.actual(table) / n if self._prevalence is None else self._prevalence
         found, cleared = tables.sensitivity(table), tables.specificity(table)
         true_alarms, true_clears = found * share, cleared * (1 - share)
         false_alarms, misses = (1 - cleared) * (1 - share), (1 - found) * share
-        figures = {
+        return {
             "Sensitivity": found,
             "Specificity": cleared,
             "Pos Pred Value": tables.ratio(true_alarms, true_alarms + false_alarms),
@@ -157,12 +161,11 @@ class ConfusionMatrix(Result):
             "Detection Prevalence": tables.called(table) / n,
             "Balanced Accuracy": (found + cleared) / 2,
         }
-        return pd.DataFrame(figures, [f"Class: {label}" for label in self._labels])
 
     @property
     def by_class(self) -> Any:
         """A Series for the positive class of two, or else a frame with a row for each class."""
-        each = self._each_class()
+        each = pd.DataFrame(self._each_class(), class_titles(self._labels))
         return each.iloc[self._positive].rename(None) if len(each) == 2 else each
 
     @property
@@ -184,21 +187,21 @@ class ConfusionMatrix(Result):
         return float(tables.expected_cost(self._counts, costs))
 
     def tidy(self) -> pd.DataFrame:
-        each = self._each_class().rename(columns=lambda name: name.lower().replace(" ", "_"))
-        return each.set_axis(self._categories).rename_axis("class").reset_index()
+        each = {name.lower().replace(" ", "_"): part for name, part in self._each_class().items()}
+        return pd.DataFrame({"class": self._categories} | each)
 
     def glance(self) -> pd.DataFrame:
         names = ["accuracy", "kappa", "conf_low", "conf_high", "no_information_rate"]
-        figures = dict(zip([*names, "p_value", "mcnemar_p_value"], self.overall, strict=True))
+        names += ["p_value", "mcnemar_p_value"]
+        figures = dict(zip(names, self._overall().values(), strict=True))
         figures |= {"mcc": self.mcc, "g_mean": self.g_mean}
         if self._costs is not None:
             figures["expected_cost"] = self.expected_cost()
         return pd.DataFrame([{"nobs": self._counts.sum(), "positive": self.positive} | figures])
 
     def __str__(self) -> str:
-        text = confusion_text(
-            self._counts, self._labels, self._positive, self.overall, self._each_class(), self.mode
-        )
+        overall, each = list(self._overall().values()), self._each_class()
+        text = confusion_text(self._counts, self._labels, self._positive, overall, each, self.mode)
         if self._costs is None:
             return text
         return f"{text}\nExpected cost of a row: {self.expected_cost():.4g}"

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
 
 from pyrclass.core.r_format import format_number, format_numbers, format_p_values, r_round
-from pyrclass.core.r_print import pad_left, text_matrix, widest
+from pyrclass.core.r_print import text_matrix
 
 _DIGITS = 4
 HIDDEN_BY_MODE = {
@@ -23,35 +22,39 @@ _MADE_OF = {
 _GAP = ("", "")
 
 
+def class_titles(labels: list[str]) -> list[str]:
+    return [f"Class: {label}" for label in labels]
+
+
 def confusion_text(
     counts: np.ndarray,
     labels: list[str],
     positive: int,
-    overall: pd.Series,
-    by_class: pd.DataFrame,
+    overall: list[float],
+    by_class: dict[str, np.ndarray],
     mode: str,
 ) -> str:
     width = len(str(counts.max()))
     cells = [[f"{count:{width}}" for count in column] for column in counts.T]
     table = text_matrix(labels, labels, cells, ("Prediction", "Reference"))
     head = f"Confusion Matrix and Statistics\n\n{table}\n"
-    shown = [name for name in by_class.columns if name not in HIDDEN_BY_MODE[mode]]
+    shown = [name for name in by_class if name not in HIDDEN_BY_MODE[mode]]
     lines = _overall_lines(overall)
     if len(labels) == 2:
-        lines += [_GAP, *zip(shown, _class_texts(by_class.iloc[positive], shown), strict=True)]
+        lines += [_GAP, *zip(shown, _class_texts(by_class, positive, shown), strict=True)]
         return head + _two_columns([*lines, _GAP, ("'Positive' Class", labels[positive]), _GAP])
-    columns = [_class_texts(figures, shown) for _, figures in by_class.iterrows()]
+    columns = [_class_texts(by_class, code, shown) for code in range(len(labels))]
     return (
         f"{head}\nOverall Statistics\n{_two_columns(lines)}\n\nStatistics by Class:\n\n"
-        + text_matrix(shown, by_class.index.tolist(), columns)
+        + text_matrix(shown, class_titles(labels), columns)
     )
 
 
-def _overall_lines(overall: pd.Series) -> list[tuple[str, str]]:
+def _overall_lines(overall: list[float]) -> list[tuple[str, str]]:
     accuracy, kappa, low, high, majority = (
-        format_number(value, 15, nan="NaN") for value in r_round(overall.iloc[:5], _DIGITS)
+        format_number(value, 15, nan="NaN") for value in r_round(overall[:5], _DIGITS)
     )
-    p_accuracy, p_symmetry = format_p_values(overall.iloc[5:], _DIGITS)
+    p_accuracy, p_symmetry = format_p_values(overall[5:], _DIGITS)
     return [
         ("Accuracy", accuracy),
         ("95% CI", f"({low}, {high})"),
@@ -64,15 +67,20 @@ def _overall_lines(overall: pd.Series) -> list[tuple[str, str]]:
     ]
 
 
-def _class_texts(figures: pd.Series, shown: list[str]) -> list[str]:
-    texts = dict(zip(shown, format_numbers(figures[shown], _DIGITS, pad=False), strict=True))
+def _class_texts(by_class: dict[str, np.ndarray], code: int, shown: list[str]) -> list[str]:
+    figures = [by_class[name][code] for name in shown]
+    texts = dict(zip(shown, format_numbers(figures, _DIGITS, pad=False), strict=True))
     for name, parts in _MADE_OF.items():
-        if texts.get(name) == "NA" and figures[parts].notna().all():
+        if texts.get(name) == "NA" and not any(np.isnan(by_class[part][code]) for part in parts):
             texts[name] = "NaN"
-    return [pad_left(text, widest(texts.values())) for text in texts.values()]
+    return _right_aligned(list(texts.values()))
+
+
+def _right_aligned(texts: list[str]) -> list[str]:
+    width = max(map(len, texts))
+    return [text.rjust(width) for text in texts]
 
 
 def _two_columns(lines: list[tuple[str, str]]) -> str:
-    names = [f"{name} :" if name else "" for name, _ in lines]
-    names = [pad_left(name, widest(names)) for name in names]
+    names = _right_aligned([f"{name} :" if name else "" for name, _ in lines])
     return text_matrix([""] * len(lines), ["", ""], [names, [t for _, t in lines]], right=False)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyrclass.core.arguments import positive, public, whole
+from pyrclass.core.arguments import flag, positive, public, whole
 from pyrclass.core.errors import ArgumentError, DataError, listing
 from pyrclass.core.rng import Rng, Seed, stream
 from pyrclass.core.sampling import sample_positions
@@ -115,7 +115,7 @@ def class_weights(y: Any, *, per_row: bool = False) -> pd.Series:
     """
     classes = _checked(read_classes("y", y), "y")
     weights = balancing_weights(classes.counts)
-    if not per_row:
+    if not flag("per_row", per_row):
         return pd.Series(weights, classes.categories, name="weight")
     index = y.index if isinstance(y, pd.Series) else None
     return pd.Series(weights[classes.codes], index, name="weight")

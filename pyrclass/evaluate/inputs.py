@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,8 +68,8 @@ def as_series(name: str, values: Any) -> pd.Series:
         return values
     if hasattr(values, "__arrow_c_stream__") and hasattr(values, "to_pandas"):
         values = values.to_pandas()
-    unordered = isinstance(values, Mapping | set | frozenset)
-    if unordered or not pd.api.types.is_list_like(values) or getattr(values, "ndim", 1) != 1:
+    unsuited = isinstance(values, Mapping | set | frozenset) or not isinstance(values, Sized)
+    if unsuited or not pd.api.types.is_list_like(values) or getattr(values, "ndim", 1) != 1:
         raise DataError(
             f"{name} must be one value for each row, such as a Series, not a "
             f"{type(values).__name__}{getattr(values, 'shape', '')}."
@@ -86,7 +86,10 @@ def classes_of(column: Column) -> Classes:
 def read_classes(name: str, values: Any) -> Classes:
     series = as_series(name, values)
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return Classes(series.array.codes.astype(np.int64), series.dtype.categories)
+        classes = Classes(series.array.codes.astype(np.int64), series.dtype.categories)
+        # Categories that read alike, such as 1 and "1", go on to be refused.
+        if len(set(classes.labels)) == len(classes.categories):
+            return classes
     return classes_of(read_column(series, name))
 
 

@@ -47,10 +47,10 @@ def check_leaks(formula: str, data: Any) -> LeakCheck:
         raise DataError(f"The response {response.name!r} has fewer than two different values.")
     few = len(distinct) <= min(_MOST_NUMERIC_CLASSES, len(codes) / 2) and not (distinct % 1).any()
     y = codes if response.is_factor or few else frame.y[rows]
+    # The first column of poly(x) is x on another scale.
     findings = [
-        _examine(variable, frame.values(position)[rows], y)
-        for position, variable in enumerate(frame.design.variables)
-        if variable.kind != "matrix"
+        _examine(variable, frame.columns[start, rows], y)
+        for variable, start in zip(frame.design.variables, frame.design.starts, strict=False)
     ]
     return LeakCheck(pd.DataFrame(findings, columns=_COLUMNS), response.name)
 
@@ -61,7 +61,7 @@ def _examine(variable: Variable, values: np.ndarray, y: np.ndarray) -> tuple[Any
     values = np.where(np.isin(values, blanks), np.nan, values)
     known = values[~np.isnan(values)]
     distinct = len(pd.unique(known))
-    measured = variable.kind == "numeric" and distinct > 2
+    measured = variable.kind in ("numeric", "matrix") and distinct > 2
     groups = value_groups(values, y, measured)
     overall, recorded = errors_removed(groups, y, ~np.isnan(values))
     strength, problem, reason = max(overall, recorded), "", ""

@@ -157,7 +157,7 @@ def _given_folds(folds: Any, task: Task) -> list[Fold]:
         )
     listed = isinstance(folds, list | tuple) and all(map(np.isscalar, folds))
     if isinstance(folds, Mapping) or not (
-        listed or isinstance(folds, str | pd.Series | np.ndarray)
+        listed or isinstance(folds, str | pd.Series | pd.Categorical | np.ndarray)
     ):
         raise ArgumentError(
             "folds must be a number, splits such as create_folds gives, a fold for each row, the "

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pyrclass.core.columns import read_column
 from pyrclass.core.design import Design
 from pyrclass.core.errors import DataError
 from pyrclass.core.formula.syntax import names_in
@@ -54,15 +55,21 @@ def _filled(series: pd.Series, fill: Any) -> pd.Series:
 def learn(steps: tuple[str, ...], task: Task, data: pd.DataFrame) -> Preparation:
     fills, nominal = {}, task.nominal
     for name in task.columns if "impute" in steps else []:
-        known = data[name].dropna()
-        if len(known):
-            measured = known.dtype.kind in "fiumM" and name not in nominal
-            fills[name] = known.median() if measured else known.mode().iloc[0]
+        if len(known := data[name].dropna()):
+            measured = name not in nominal and read_column(known, name).kind == "numeric"
+            fills[name] = _median(known.infer_objects()) if measured else known.mode().iloc[0]
     if "scale" not in steps:
         return Preparation(fills)
     table = Table(Preparation(fills).apply(data))
     scales = {name: _moments(table.column(name).values) for name in _scalable(task.design)}
     return Preparation(fills, scales)
+
+
+def _median(known: pd.Series) -> Any:
+    """Dates, periods and decimals cannot be averaged, and so give their lower middle value."""
+    if known.dtype.kind in "fiumM":
+        return known.median()
+    return known.sort_values().iloc[(len(known) - 1) // 2]
 
 
 def _scalable(design: Design) -> list[str]:

@@ -23,7 +23,7 @@ from pyrclass.evaluate.folds import (
     others,
     stratified_numbers,
 )
-from pyrclass.evaluate.inputs import as_series, read_classes
+from pyrclass.evaluate.inputs import as_series
 from pyrclass.evaluate.strata import strata
 
 
@@ -45,9 +45,9 @@ def _response(y: Any) -> Column:
     return read_column(as_series("y", y), "y")
 
 
-def _times(times: int, n: int) -> int:
+def _times(times: int, n: int, folds: int = 1) -> int:
     times = whole("times", times, 1)
-    require_memory(times * (16.0 * n + 1000), f"{times} resamples", "Lower times.")
+    require_memory(times * (16.0 * n + 1000 * folds), f"{times} resamples", "Lower times.")
     return times
 
 
@@ -108,7 +108,7 @@ def create_multi_folds(y: Any, k: int = 10, times: int = 5, *, seed: Seed = None
     with stream(seed) as rng:
         folds = [
             fold
-            for repeat in numbered(".Rep", _times(times, len(index)))
+            for repeat in numbered(".Rep", _times(times, len(index), min(k, len(index))))
             for fold in folds_of(stratified_numbers(column, k, rng), repeat)
         ]
     return Splits(folds, index, labelled)
@@ -125,10 +125,9 @@ def group_folds(
     `k`, that leaves one group out at a time.
     """
     index, labelled = _rows("group", group)
-    classes = read_classes("group", group)
-    if (classes.codes < 0).any():
-        raise DataError(f"group is missing in {np.count_nonzero(classes.codes < 0)} rows.")
-    codes, distinct = pd.factorize(classes.codes)
+    codes, distinct = pd.factorize(read_column(as_series("group", group), "group").values)
+    if (codes < 0).any():
+        raise DataError(f"group is missing in {np.count_nonzero(codes < 0)} rows.")
     k = len(distinct) if k is None else whole("k", k, 2)
     if not 2 <= k <= len(distinct):
         raise ArgumentError(f"There are {len(distinct)} groups, too few for {max(k, 2)} folds.")

@@ -77,10 +77,12 @@ def _synthesise(
         sampler = methods.SMOTENC(np.flatnonzero(voted).tolist(), **settings)
     else:
         sampler = (methods.SMOTEN if voted.all() else methods.SMOTE)(**settings)
+    # Dividing by a power of two is exact, and keeps the squares from overflowing or vanishing.
+    small = np.ldexp(values, -np.frexp(np.abs(values).max(axis=0))[1])
     # Unscaled, the column with the largest unit would choose the neighbours alone.
-    centre, spread = np.where(voted, 0, values.mean(axis=0)), values.std(axis=0)
+    centre, spread = np.where(voted, 0, small.mean(axis=0)), small.std(axis=0)
     spread[voted | (spread == 0)] = 1
-    scaled = (values - centre) / spread
+    scaled = (small - centre) / spread
     grown, grown_codes = sampler.fit_resample(scaled, codes)
     new = np.asarray(grown[len(values) :], np.float64)
     made = [_unscaled(*parts) for parts in zip(new.T, scaled.T, values.T, strict=True)]

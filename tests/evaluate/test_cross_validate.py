@@ -1,4 +1,6 @@
 import contextlib
+import datetime
+import decimal
 
 import numpy as np
 import pandas as pd
@@ -180,6 +182,13 @@ def test_imputation_and_scaling_learn_from_training_rows_only():
         assert_close(given["x1"], scaled["x1"].drop(held))
         expected = rc.logistic("y ~ x1", scaled.drop(held)).predict(scaled.loc[held], "prob")
         assert_close(found.probabilities.loc[held], expected)
+
+
+@pytest.mark.parametrize("kind", [float, decimal.Decimal, lambda day: datetime.date(2024, 1, day)])
+def test_numbers_held_as_objects_are_imputed_by_their_median(kind):
+    x = pd.Series([*map(kind, [1, 1, 3, 8, 9]), None], dtype=object)
+    fit = rc.workflow(rc.lda, preprocess="impute").fit("y ~ x", {"x": x, "y": list("ababab")})
+    assert fit.preparation.fills == {"x": kind(3)}
 
 
 @pytest.mark.filterwarnings("ignore:.*do not vary in .mark")

@@ -61,9 +61,10 @@ def test_smote_keeps_a_value_that_both_parents_share_exactly(mixed, shared, othe
     assert (rc.smote(data, "y")["z"][100:] == shared).all()
 
 
-def test_smote_does_not_depend_on_units(mixed):
+@pytest.mark.parametrize("unit", [1e6, 1e200, 1e-200])
+def test_smote_does_not_depend_on_units(mixed, unit):
     data = mixed[["x", "y"]].assign(z=rc.rnorm(100))
-    plain, stretched = (rc.smote(data.assign(z=data["z"] * by), "y", seed=1) for by in (1, 1e6))
+    plain, stretched = (rc.smote(data.assign(z=data["z"] * by), "y", seed=1) for by in (1, unit))
     np.testing.assert_allclose(stretched["x"], plain["x"])
 
 

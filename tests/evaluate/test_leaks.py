@@ -56,3 +56,4 @@ def test_planted_leaks_are_found():
 def test_a_transformed_numeric_response_is_found():
     data = generated(1, 300, classes=0)
     assert rc.check_leaks("y ~ .", data.assign(later=np.exp(data["y"]))).flagged == ["later"]
+    assert rc.check_leaks("y ~ poly(z, 2)", data.assign(z=data["y"])).flagged == ["poly(z, 2)"]

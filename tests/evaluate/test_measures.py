@@ -76,6 +76,8 @@ def test_classes_are_matched_by_label_or_value():
         (["no"], ["no"], "only the class 'no'"),
         ([], [], "no rows"),
         (TRUTH.to_frame(), TRUTH, "one value for each row"),
+        (iter(TRUTH), TRUTH, "one value for each row"),
+        (pd.Categorical([1, "1"]), [1, 1], "several categories that read '1'"),
     ],
 )
 def test_confusion_matrix_refuses(predicted, truth, message):

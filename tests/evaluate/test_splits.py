@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,3 +58,9 @@ def test_a_duplicate_index_is_refused_with_the_remedy(split):
 def test_missing_values_are_refused(split):
     with pytest.raises(rc.DataError, match="missing in 50 rows"):
         split(SPECIES.where(SPECIES != "setosa"))
+
+
+def test_repeated_folds_are_refused_by_their_number_too(monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=10**8))
+    with pytest.raises(rc.DataError, match="Lower times"):
+        rc.create_multi_folds(SPECIES, 150, 1000)
