@@ -92,3 +92,15 @@ def test_rows_with_missing_values_are_refused_and_not_dropped():
         clone(estimator).fit(X.assign(x1=X["x1"].shift()), y)
     with pytest.raises(rc.DataError, match="no prediction"):
         estimator.fit(X, y).predict(X.assign(x1=np.nan))
+
+
+@pytest.mark.filterwarnings("error")
+def test_many_classes_give_no_warning():
+    y = np.arange(260) % 26
+    X = (y + np.arange(260) / 2600)[:, None]
+    assert estimators.LdaClassifier(engine="native").fit(X, y).score(X, y) == 1
+
+
+def test_a_mistyped_argument_is_named():
+    with pytest.raises(rc.CallError, match=r"no argument 'priors'\. Did you mean 'prior'"):
+        estimators.LdaClassifier(priors=[0.5, 0.5])

@@ -23,7 +23,6 @@ optional_module("sklearn", "sklearn", "pyrclass.estimators")
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin  # noqa: E402
 from sklearn.utils import check_random_state, validation  # noqa: E402
 from sklearn.utils.metaestimators import available_if  # noqa: E402
-from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
 
 _RESPONSE = ".outcome"
 
@@ -38,6 +37,8 @@ class Estimator(BaseEstimator):
     _model: ClassVar[str]
     _binary: ClassVar[bool]
     _missing: ClassVar[bool]
+    _options: ClassVar[tuple[str, ...]]
+    _fixed: ClassVar[dict[str, Any]]
 
     def __init_subclass__(
         cls,
@@ -50,11 +51,14 @@ class Estimator(BaseEstimator):
         if model:
             function = MODELS[model].function
             cls._model, cls._binary, cls._missing = model, binary, missing
-            cls.__init__ = constructor(model_options(function) | dict(defaults or {}))  # type: ignore[method-assign]
+            options, known = model_options(function), inspect.signature(function).parameters
+            cls._options = tuple(options)
+            cls._fixed = {"na_action": "fail"} if "na_action" in known and not missing else {}
+            cls.__init__ = constructor(cls.__name__, options | dict(defaults or {}))  # type: ignore[method-assign]
             cls.__doc__ = (
                 f"{cls.__doc__}\n\n{inspect.getdoc(Estimator)}\n\n{inspect.getdoc(function)}"
             )
-            weighted &= "weights" in inspect.signature(function).parameters
+            weighted &= "weights" in known
             cls.fit = cls._fit_weighted if weighted else Estimator.fit  # type: ignore[method-assign]
         super().__init_subclass__()
 
@@ -76,16 +80,16 @@ class Estimator(BaseEstimator):
         data, response = self._predictors(X, fitting=True).copy(deep=False), self._response(y)
         validation.check_consistent_length(data, response)
         self._columns = data.columns
+        if _RESPONSE in data.columns:
+            raise DataError(f"X has a column {_RESPONSE!r}, which is the name that y gets here.")
         data.insert(len(data.columns), _RESPONSE, response)
         function = MODELS[self._model].function
-        options = {name: getattr(self, name) for name in model_options(function)}
+        options = {name: getattr(self, name) for name in self._options} | self._fixed
         if sample_weight is not None:
             weights = options["weights"] = np.asarray(sample_weight)
             # To scikit-learn a weight of 0 means that the row is not there.
             if weights.shape == (len(data),) and weights.any():
                 options["subset"] = weights != 0
-        if not self._missing and "na_action" in inspect.signature(function).parameters:
-            options["na_action"] = "fail"
         self._rng = self._private_stream()
         self.fit_ = function(f"{_RESPONSE} ~ {self.terms}", data, seed=self._rng, **options)
         return self
@@ -125,7 +129,8 @@ class Estimator(BaseEstimator):
         validation.check_is_fitted(self, "fit_")
         frame = self._predictors(X, fitting=False)
         predicted = self.fit_.predict(frame, type=type, seed=self._rng.copy())
-        if lacking := np.count_nonzero(np.atleast_2d(predicted.isna().to_numpy().T).any(axis=0)):
+        gaps = np.isnan(predicted.to_numpy()).any(axis=1) if type else predicted.array.isna()
+        if lacking := np.count_nonzero(gaps):
             raise DataError(
                 f"{self._model} gives no prediction for {lacking} rows, as it does for rows with "
                 "missing values. Impute them first, or use fit_.predict."
@@ -152,32 +157,28 @@ class Classifier(ClassifierMixin, Estimator):
             given = pd.Series(labels if labels.dtype.kind in "OU" else pd.Categorical(labels))
         column = as_factor(read_column(given, "y")).without_unused_levels()
         assert column.categories is not None
-        # Only the distinct labels are checked, since sorting a million strings is slow.
         distinct = column.categories.to_numpy()
-        if np.isnan(column.values).any() or (
-            distinct.dtype.kind == "f" and np.isinf(distinct).any()
-        ):
+        floats = distinct if distinct.dtype.kind == "f" else np.empty(0)
+        if np.isnan(column.values).any() or np.isinf(floats).any():
             raise DataError("y has NaN or infinite values. Drop those rows.")
-        check_classification_targets(distinct)
-        self.classes_ = np.sort(distinct)
+        # scikit-learn's own check sorts every row's label, or warns if given the distinct ones.
+        if (floats % 1).any():
+            raise DataError("Unknown label type: continuous. y holds fractions, not classes.")
+        self.classes_, self._positions = np.unique(distinct, return_inverse=True)
         if self._binary and len(self.classes_) > 2:
             raise DataError("Only binary classification is supported. Use MultinomClassifier.")
         if len(self.classes_) < 2:
             raise DataError(f"y has one class, {self.classes_[0]!r}, and two are needed.")
         return pd.Categorical.from_codes(column.codes(), column.categories, validate=False)
 
-    def _positions(self) -> np.ndarray:
-        """Where each level of the fit stands in `classes_`."""
-        return pd.Index(self.classes_).get_indexer(self.fit_.levels)
-
     def predict(self, X: Any) -> np.ndarray:
-        codes = self._predicted(X).cat.codes.to_numpy()
-        return self.classes_[self._positions()[codes]]
+        codes = self._predicted(X).array.codes
+        return self.classes_[self._positions[codes]]
 
     @available_if(_gives_probabilities)
     def predict_proba(self, X: Any) -> np.ndarray:
         """A column for each of `classes_`."""
-        return self._predicted(X, "prob").to_numpy()[:, np.argsort(self._positions())]
+        return self._predicted(X, "prob").to_numpy()[:, np.argsort(self._positions)]
 
 
 class Regressor(RegressorMixin, Estimator):
