@@ -16,7 +16,7 @@ from pyrclass.io.files import as_path, replacing
 # A spreadsheet that expects semicolons or tabs starts a cell after one, and after a line break.
 _FORMULA_START = re.compile(
     r"""\A(?=[\t\r\n])
-    | (?:\A|(?<=[;\t\r\n])) (?![+-]\d+\.?\d*\Z) (?=[ ]*[-=+@\uff0d\uff1d\uff0b\uff20])""",
+    | (?:\A|(?<=[;\t\r\n])) (?![+-]\d+\.?\d*\Z) (?=[ "]*[-=+@\uff0d\uff1d\uff0b\uff20])""",
     re.VERBOSE,
 )
 

@@ -71,7 +71,7 @@ def test_new_rows_keep_labels_that_look_like_other_types(run, tmp_path):
 
 
 def test_text_is_not_written_as_a_spreadsheet_formula(run):
-    labels = ["=1+1", "+cmd|x", "-2+3", "@SUM(A1)", "\tx", " =2", "a;=1\n+b", "-1"]
+    labels = ["=1+1", "+cmd|x", "-2+3", "@SUM(A1)", "\tx", " =2", 'a;=1\n+b;"=2', "-1"]
     data = rc.datasets.load("painters").rename(columns={"Colour": "=Colour"})
     data["School"] = data["School"].cat.rename_categories(labels)
     data.assign(Drawing=-data["Drawing"] / 4).rename("={}".format).rename_axis(None).to_csv(
@@ -82,7 +82,7 @@ def test_text_is_not_written_as_a_spreadsheet_formula(run):
     for option in ("--augment", "--type=prob"):
         _, text, _ = run("predict", "fit.pyrclass", "painters.csv", option)
         written[option] = pd.read_csv(io.StringIO(text), index_col=0, dtype={"School": str})
-    safe = {*(f"'{label}" for label in labels[:6]), "a;'=1\n'+b", "-1"}
+    safe = {*(f"'{label}" for label in labels[:6]), "a;'=1\n'+b;'\"=2", "-1"}
     assert set(written["--type=prob"].columns) == set(written["--augment"]["School"]) == safe
     assert written["--augment"].loc["'=Da Udine", "'=Colour"] == 16
     assert written["--augment"].loc["'=Da Udine", "Drawing"] == -2
