@@ -1,4 +1,4 @@
-"""Measures, and ten-fold tuning with its final refit. caret and scikit-learn get two workers."""
+"""Measures, splits, and ten-fold tuning with its refit. caret and scikit-learn get two workers."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
+from imblearn.over_sampling import SMOTE
 from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV
@@ -112,7 +113,33 @@ def _measure_cases(rows: int) -> Iterator[Case]:
     )
 
 
+def _small_cases() -> Iterator[Case]:
+    d = generated(12, 150, 4)
+    y = d["y"]
+    rare = d[(y == y.iloc[0]) | (np.arange(150) < 40)]
+    group, table = pd.Series(np.arange(150) % 15), rc.confusion_matrix(y.array[::-1], y)
+    jobs: dict[str, tuple[Any, str]] = {
+        "create_folds": (partial(rc.create_folds, y), "createFolds(d$y)"),
+        "create_data_partition": (partial(rc.create_data_partition, y), "createDataPartition(d$y)"),
+        "group_folds": (partial(rc.group_folds, group, 5), "groupKFold(group, 5)"),
+        "bootstrap": (partial(rc.bootstrap, y), "createResample(d$y)"),
+        "oversample": (partial(rc.oversample, rare, "y"), "upSample(x, rare$y)"),
+        "print a confusion matrix": (table.__str__, "capture.output(print(table))"),
+        "cross_validate rpart": (
+            lambda: rc.cross_validate("rpart", "y ~ .", d, engine="native").summary,
+            'tuned("rpart", data.frame(cp = 0.01), parallel = FALSE)',
+        ),
+    }
+    setup = f"""{CARET}
+    x <- rare[names(rare) != "y"]; group <- 0:149 %% 15; table <- confusionMatrix(rev(d$y), d$y)"""
+    for job, (ours, r) in jobs.items():
+        yield Case(job, "150 x 4", ours, {}, {"caret": r}, {"d": d, "rare": rare}, setup)
+    peer = {"imbalanced-learn": partial(SMOTE().fit_resample, rare.drop(columns="y"), rare["y"])}
+    yield Case("smote", "150 x 4", partial(rc.smote, rare, "y"), peer)
+
+
 def cases(quick: bool) -> Iterator[Case]:
     for rows in (150, 200_000 if quick else 5_000_000):
         yield from _measure_cases(rows)
+    yield from _small_cases()
     yield from _tuning_cases()

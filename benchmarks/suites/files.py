@@ -1,4 +1,4 @@
-"""Reading CSV files, loading a saved forest, and what the command adds to a fit."""
+"""Reading CSV files, saving and loading fits, and what the command adds to a fit."""
 
 from __future__ import annotations
 
@@ -39,9 +39,24 @@ def _saved_forest(folder: Path, frame: pd.DataFrame) -> Iterator[Case]:
     rc.save(rc.random_forest("y ~ .", frame, engine="native", seed=1), ours)
     fit = "randomForest::randomForest(as.formula('y ~ .', globalenv()), d)"
     run_r(f"set.seed(1); saveRDS({fit}, '{theirs}'); list()", d=frame)
+    yield from _reading("a forest of 500 trees", "spam", ours, theirs)
+
+
+def _saved_tree(folder: Path) -> Iterator[Case]:
+    frame, ours, theirs = generated(23, 150, 4), folder / "tree.pyrclass", folder / "tree.rds"
+    fit, write = rc.rpart("y ~ .", frame, engine="native"), f"saveRDS(fit, '{theirs}')"
+    setup = "fit <- rpart::rpart(as.formula('y ~ .', globalenv()), d)"
+    rc.save(fit, ours)
+    run_r(f"{setup}; {write}; list()", d=frame)
+    save = partial(rc.save, fit, ours)
+    yield Case("save, an rpart tree", "150 x 4", save, {}, {"R": write}, {"d": frame}, setup)
+    yield from _reading("an rpart tree", "150 x 4", ours, theirs)
+
+
+def _reading(model: str, data: str, ours: Path, theirs: Path) -> Iterator[Case]:
     for read, path in ((rc.load, ours), (rc.read_rds, theirs)):
-        job = f"{read.__name__}, a forest of 500 trees"
-        yield Case(job, "spam", partial(read, path), r={"R": f"readRDS('{theirs}')"})
+        job = f"{read.__name__}, {model}"
+        yield Case(job, data, partial(read, path), r={"R": f"readRDS('{theirs}')"})
 
 
 def _python(*arguments: object) -> None:
@@ -71,5 +86,6 @@ def cases(quick: bool) -> Iterator[Case]:
         yield _read_csv(folder, 100_000 if quick else 1_000_000, 15, 4)
         if not quick:
             yield _read_csv(folder, 500, 4_999, 0)
+        yield from _saved_tree(folder)
         yield from _saved_forest(folder, spam())
         yield _command(folder, 10_000 if quick else 100_000)

@@ -1,7 +1,8 @@
 """R's serialisation format as `RValue`s. Functions and environments are passed over, never run.
 
 The methods that read nested objects are generators: `yield` asks for another reader to be run and
-gets its value. That keeps Python's stack flat, since a formula nests once for each of its terms.
+gets its value, or hands a finished value straight back. That keeps Python's stack flat, since a
+formula nests once for each of its terms.
 """
 
 from __future__ import annotations
@@ -41,18 +42,20 @@ _SHARED_CELL, _SHARED_DEFINITION, _CELLS_WITH_ATTRIBUTES = 243, 244, (239, 240)
 
 def parse_rds(file: BinaryIO) -> RValue:
     stream = RdsStream(file)
-    pending, value = [_Parser(stream).item()], None
-    while pending:
-        try:
-            pending.append(pending[-1].send(value))
+    pending: list[_Reader] = []
+    value: Any = _Parser(stream).item()
+    while pending or type(value) is not RValue:
+        if type(value) is not RValue:
+            pending.append(value)
             value = None
+            if len(pending) > MAX_NESTING:
+                raise DataError(f"Its objects are nested more than {MAX_NESTING:,} deep.")
+        try:
+            value = pending[-1].send(value)
         except StopIteration as done:
             pending.pop()
             value = done.value
-        if len(pending) > MAX_NESTING:
-            raise DataError(f"Its objects are nested more than {MAX_NESTING:,} deep.")
     stream.finish()
-    assert value is not None
     return value
 
 
@@ -71,7 +74,8 @@ class _Parser:
             raise DataError(f"It is damaged, or holds more than {MAX_OBJECTS:,} objects.")
 
     def _next_code(self) -> int:
-        self._expect_objects(1)
+        if self._objects == MAX_OBJECTS:
+            self._expect_objects(1)
         self._objects += 1
         return self._stream.integer()
 
@@ -79,7 +83,7 @@ class _Parser:
         self._references.append(value)
         return value
 
-    def item(self, flags: int | None = None) -> _Reader:
+    def item(self, flags: int | None = None) -> RValue | _Reader:
         flags = self._next_code() if flags is None else flags
         code, stream = flags & 0xFF, self._stream
         if code in _MARKERS:
@@ -95,12 +99,13 @@ class _Parser:
         if code == _ENVIRONMENT:
             self._remembered(_OTHER)
             stream.integer()
-            return (yield from self._skip(4))
+            return self._skip(4)
         if code in _CELLS:
-            return (yield from self._cells(flags))
-        if code == _COMPACT:
-            return (yield from self._compact())
-        value = yield from self._content(code)
+            return self._cells(flags)
+        return self._compact() if code == _COMPACT else self._with_attributes(flags)
+
+    def _with_attributes(self, flags: int) -> _Reader:
+        value = yield from self._content(flags & 0xFF)
         if flags & _HAS_ATTRIBUTES:
             return RValue(value.kind, value.data, _by_name((yield self.item())))
         return value

@@ -68,7 +68,7 @@ class Text:
 
     def count(self, character: str) -> int:
         blocks = (np.frombuffer(block, np.uint8) for block in self.blocks(_CACHED_BYTES))
-        return sum(np.count_nonzero(block == ord(character)) for block in blocks)
+        return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
 
     def blocks(self, size: int) -> list[memoryview]:
         """Whole lines, about `size` bytes at a time."""
