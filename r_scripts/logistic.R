@@ -1,10 +1,11 @@
 # stats::glm with the binomial family. `input` is list(formula, data, weights).
 
 # The caller words the warnings, from the fit itself, so that they can name columns.
-fit_logistic <- function(input, epsilon, maxit) {
+fit_logistic <- function(input, epsilon, maxit, start) {
+  assign("mustart_", start, environment(input$formula))
   suppressWarnings(glm(
-    input$formula, binomial, input$data,
-    weights = weights_, na.action = na.pass, epsilon = epsilon, maxit = maxit, model = FALSE
+    input$formula, binomial, input$data, weights = weights_, mustart = mustart_,
+    na.action = na.pass, epsilon = epsilon, maxit = maxit, model = FALSE
   ))
 }
 
@@ -18,4 +19,8 @@ describe_logistic <- function(fit) {
   ))
 }
 
-predict_logistic <- function(fit, input) unname(suppressWarnings(predict(fit, input$data)))
+# predict.glm's own call of predict.lm looks for rows that aliased columns leave undetermined, only to
+# warn of them, and that takes cubic time in the columns.
+predict_logistic <- function(fit, input) {
+  unname(suppressWarnings(predict.lm(fit, input$data, rankdeficient = "simple")))
+}

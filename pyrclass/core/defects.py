@@ -26,6 +26,7 @@ DEFECTS = {
     "naive_bayes_terms": "naiveBayes ignores transformed terms when it predicts",
     "naive_bayes_text": "naiveBayes smooths a text column as if it had no levels",
     "discriminant_cv": "CV = TRUE underflows on a far outlier, and gives it NaN and a random class",
+    "glm_start": "glm starts rows with large weights so near 0 or 1 that its steps overshoot",
     "gbm_cv_weights": "gbm gives the rows of its cross-validation fits one another's weights",
     "gbm_monotone": "gbm reverses var.monotone for the adaboost loss",
     "multinom_errors": "multinom's standard errors are far too small if columns differ in scale",

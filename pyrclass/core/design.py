@@ -159,9 +159,18 @@ class Design(Record):
         values = self.response.categorical(codes)
         return pd.Series(values, index, name=self.response.name, copy=False)
 
-    def by_class(self, values: np.ndarray, index: Any) -> pd.DataFrame:
-        """A frame with a column for each class. It takes `values` over without a copy."""
+    def by_class(
+        self, values: np.ndarray, index: Any, classes: np.ndarray | None = None
+    ) -> pd.DataFrame:
+        """A frame with a column for each class. It takes `values` over without a copy.
+
+        `classes` says which level each column of `values` is. The other levels get 0, or nothing
+        in a row that is missing.
+        """
         assert self.response is not None and self.response.categories is not None
+        if classes is not None and classes.tolist() != list(range(len(self.levels))):
+            values, given = values[:, :1] * np.zeros(len(self.levels)), values
+            values[:, classes] = given
         copy = not values.flags.writeable
         return pd.DataFrame(values, index, self.response.categories.view(), copy=copy)
 

@@ -70,7 +70,7 @@ class ModelFrame(Record):
         names = [name for j, name in enumerate(self.design.names) if is_bad(self.values(j)).any()]
         raise DataError(f"{problem}, and there are some in {listing(names)}. {remedy}")
 
-    def classes_present(self, model: str) -> np.ndarray:
+    def classes_present(self, model: str, *, quiet: bool = False) -> np.ndarray:
         """The positions of the classes that have rows, for a model that fits only those."""
         levels = np.array(self.design.levels, object)
         counts = np.bincount(self.codes, minlength=len(levels))
@@ -78,7 +78,7 @@ class ModelFrame(Record):
         if len(classes) < 2:
             only = listing(levels[classes])
             raise DataError(f"{model} needs two classes, but all rows are {only}.")
-        if not counts.all():
+        if not (quiet or counts.all()):
             warn(f"No row has the class {listing(levels[counts == 0])}, so it is never predicted.")
         return classes
 

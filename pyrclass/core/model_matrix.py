@@ -1,6 +1,6 @@
 """R's model matrix: contrasts, interactions and their names.
 
-The intercept's own column is left to the models, most of which have no use for it. `intercept`
+Only `full_matrix` has the intercept's own column, for which most models have no use. `intercept`
 overrides the formula's setting, which decides how the first factor is coded.
 """
 
@@ -113,6 +113,16 @@ def column_names(design: Design, intercept: bool | None = None) -> list[str]:
         ]
         names += [":".join(reversed(choice)) for choice in itertools.product(*choices)]
     return names
+
+
+def term_names(design: Design) -> list[str]:
+    """The names of the rows of `full_matrix`."""
+    return ["(Intercept)"] * design.intercept + column_names(design)
+
+
+def full_matrix(frame: ModelFrame) -> np.ndarray:
+    """A new transposed model matrix, with the intercept."""
+    return np.concatenate([np.ones((int(frame.design.intercept), len(frame))), model_matrix(frame)])
 
 
 def model_matrix(frame: ModelFrame, intercept: bool | None = None) -> np.ndarray:

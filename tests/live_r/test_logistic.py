@@ -18,7 +18,13 @@ def test_generated_data(seed):
     assert_engines_agree(rc.logistic, f"y ~ .{interaction}{extras}", data, weights=weights)
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(30, 50), (20_000, 8)])
+@pytest.mark.parametrize("shift", [1e2, 1e3, 1e5])
+def test_columns_on_both_sides_of_what_a_cross_product_can_take(shift):
+    data = generated(3, 300)
+    assert_engines_agree(rc.logistic, "y ~ .", data.assign(x1=data["x1"] + shift))
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(30, 50), (20_000, 8), (15_000, 60)])
 def test_wide_and_tall_data(rows, columns):
     data = generated(1, rows, columns)
     assert_engines_agree(rc.logistic, "y ~ .", data.assign(x1=data["x1"] + 100))

@@ -80,6 +80,18 @@ def test_separation_warns_and_gives_rs_last_step(engine):
     assert after_call(fit.summary().split("\n")) == after_call(R["separated"]["summary"])
 
 
+def test_large_weights_do_not_make_the_steps_overshoot(engine):
+    options = {"weights": np.full(81, 1000), "engine": engine}
+    with pytest.warns(rc.RDefectWarning, match="large weights"):
+        fit = rc.logistic("Kyphosis ~ .", KYPHOSIS, **options)
+    # Equal weights change no coefficient, and multiply the deviance.
+    assert_close(fit.coefficients, np.array(R["plain"]["table"])[:, 0])
+    assert_close(fit.deviance, 1000 * R["plain"]["figures"][0])
+    with pytest.warns(rc.PyrclassWarning, match="numerically 0 or 1"):
+        kept = rc.logistic("Kyphosis ~ .", KYPHOSIS, r_defects="keep", **options)
+    assert kept.coefficients.abs().max() > 1e14
+
+
 def test_unused_levels_are_dropped_but_the_response_keeps_its_own(engine):
     flowers = IRIS.iloc[50:].assign(kind=CARSEATS["ShelveLoc"].head(100).to_numpy())
     flowers["kind"] = flowers["kind"].astype("category").cat.add_categories("Unused")

@@ -8,12 +8,16 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
+from pyrclass.bridge.handle import Handle
 from pyrclass.bridge.script import Script
 from pyrclass.core.arguments import flag, one_of, positive, public, whole
+from pyrclass.core.defects import keeps_defects, warn_corrected
 from pyrclass.core.design import Design
 from pyrclass.core.errors import ArgumentError, listing, warn
 from pyrclass.core.fit import Fit, call_text
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.memory import require_memory
+from pyrclass.core.model_matrix import term_names
 from pyrclass.core.r_print import Text
 from pyrclass.core.r_terms import call_from_r
 from pyrclass.core.r_value import RValue
@@ -26,7 +30,7 @@ from pyrclass.models.logistic.binomial import (
 )
 from pyrclass.models.logistic.from_r import design_from_r, record_from_r
 from pyrclass.models.logistic.problem import Problem, read_problem
-from pyrclass.models.logistic.record import LogisticRecord, term_names
+from pyrclass.models.logistic.record import LogisticRecord
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,6 +38,8 @@ if TYPE_CHECKING:
 _SCRIPT = Script("logistic", "stats")
 # Log odds with a standard error above this have no finite estimate.
 _DIVERGING_ERROR = 100
+# Two fits that reach the same maximum differ by far less than this share of the null deviance.
+_CLEAR_GAIN = 1e-6
 
 
 @public
@@ -46,6 +52,7 @@ def logistic(
     maxit: int = 25,
     subset: Any = None,
     na_action: str = "omit",
+    r_defects: str | None = None,
     engine: str = "auto",
     seed: Seed = None,
 ) -> LogisticFit:
@@ -57,15 +64,28 @@ def logistic(
     problem = read_problem(formula, data, weights, subset, na_action)
     epsilon, maxit = positive("epsilon", epsilon), whole("maxit", maxit, 1, 10_000)
     frame, engine = problem.frame, _SCRIPT.choose(engine)
-    if engine == "native":
-        handle, record = None, native.fit(problem, epsilon, maxit)
-    else:
-        handle, value = _SCRIPT.fit("fit_logistic", None, frame, epsilon, maxit)
-        record = record_from_r(value, problem.classes, frame.n_dropped)
+    handle, record = _fitted(problem, engine, epsilon, maxit, None)
+    if not keeps_defects(r_defects) and record.separated and problem.trials.max() > 1:
+        # Steps that overshot look like separation, but a milder start finds a lower deviance.
+        other_handle, other = _fitted(problem, engine, epsilon, maxit, (problem.y + 0.5) / 2)
+        if record.deviance - other.deviance > _CLEAR_GAIN * other.null_deviance:
+            handle, record = other_handle, other
+            warn_corrected("glm_start")
     _warn_of_trouble(record, frame.design)
     options = {"weights": weights, "epsilon": epsilon, "maxit": maxit, "subset": subset}
     call = call_text(logistic, frame.design, **options)
     return LogisticFit(record, frame.design, call, engine, frame, handle)
+
+
+def _fitted(
+    problem: Problem, engine: str, epsilon: float, maxit: int, start: np.ndarray | None
+) -> tuple[Handle | None, LogisticRecord]:
+    if engine == "native":
+        return None, native.fit(problem, epsilon, maxit, start)
+    width = len(term_names(problem.frame.design))
+    require_memory(3 * 8 * width**2, "R's triangular factor", 'Pass engine="native".')
+    handle, value = _SCRIPT.fit("fit_logistic", None, problem.frame, epsilon, maxit, start)
+    return handle, record_from_r(value, problem.classes, problem.frame.n_dropped)
 
 
 def _warn_of_trouble(record: LogisticRecord, design: Design) -> None:
@@ -215,7 +235,8 @@ class LogisticFit(Fit[LogisticRecord]):
             return self.design.classes(codes, frame.index)
         values, slope = (link, 1.0) if type == "link" else probability_and_slope(link)
         if type == "prob":
-            return self._by_class(values, frame.index)
+            shares = np.array([1 - values, values]).T
+            return self.design.by_class(shares, frame.index, self.record.classes)
         if not se_fit:
             return self.design.numbers(values, frame.index)
         errors = native.link_errors(self.record, frame) * slope
@@ -225,13 +246,6 @@ class LogisticFit(Fit[LogisticRecord]):
         if self.handle is None or not len(frame):
             return native.link(self.record, frame)
         return _SCRIPT.call("predict_logistic", None, self.handle, frame).floats()
-
-    def _by_class(self, probability: np.ndarray, index: pd.Index) -> Any:
-        (failure, success), missing = self.record.classes, np.isnan(probability)
-        shares = np.zeros((len(self.design.levels), len(index)))
-        shares[failure], shares[success] = 1 - probability, probability
-        shares[:, missing] = np.nan
-        return self.design.by_class(shares.T, index)
 
     def __str__(self) -> str:
         return show.fit_text(self.record, self.design, self.call)

@@ -6,9 +6,8 @@ import numpy as np
 
 from pyrclass.core.errors import DataError
 from pyrclass.core.frame import ModelFrame
-from pyrclass.core.model_matrix import model_matrix
+from pyrclass.core.model_matrix import full_matrix, model_matrix
 from pyrclass.core.rank import independent_columns
-from pyrclass.core.training_frame import stack
 from pyrclass.models.logistic import binomial
 from pyrclass.models.logistic.problem import Problem
 from pyrclass.models.logistic.record import LogisticRecord
@@ -17,15 +16,11 @@ from pyrclass.models.logistic.regression import Estimate, Regression
 NOTHING_TO_ESTIMATE = "Every column of the model is 0, so there is nothing to estimate."
 
 
-def full_matrix(frame: ModelFrame) -> np.ndarray:
-    """A new transposed model matrix, with the intercept."""
-    ones = [np.ones(len(frame))] * frame.design.intercept
-    return stack([*ones, model_matrix(frame)], len(frame))
-
-
-def fit(problem: Problem, epsilon: float, maxit: int) -> LogisticRecord:
+def fit(problem: Problem, epsilon: float, maxit: int, start: np.ndarray | None) -> LogisticRecord:
+    """`start` is R's `mustart`."""
     frame, y, weights = problem.frame, problem.y, problem.weights
-    start = (problem.trials * y + 0.5) / (problem.trials + 1)
+    if start is None:
+        start = (problem.trials * y + 0.5) / (problem.trials + 1)
     x = full_matrix(frame)
     # statsmodels drops small singular values, so the columns get one size. Powers of 2 are exact.
     scales = np.ldexp(1.0, -np.frexp(np.maximum(x.max(axis=1), -x.min(axis=1)))[1])

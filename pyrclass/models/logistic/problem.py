@@ -13,8 +13,8 @@ from pyrclass.core.errors import DataError, FormulaError, listing, warn
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.magnitudes import refuse_out_of_scale
 from pyrclass.core.memory import require_memory
+from pyrclass.core.model_matrix import term_names
 from pyrclass.core.training_frame import model_frame
-from pyrclass.models.logistic.record import term_names
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,9 @@ def read_problem(formula: str, data: Any, weights: Any, subset: Any, na_action: 
             warn("The numbers of successes are not whole.")
         return problem
     frame = frame.with_classes()
-    levels = frame.design.levels
-    classes = np.flatnonzero(np.bincount(frame.codes))
-    present = listing(levels[position] for position in classes)
-    if len(classes) < 2:
-        raise DataError(f"logistic needs two classes, but all rows are {present}.")
+    classes = frame.classes_present("logistic", quiet=True)
     if len(classes) > 2:
+        present = listing(frame.design.levels[position] for position in classes)
         raise DataError(
             f"logistic needs two classes, but the response has {len(classes)}: {present}. Use "
             'multinom, or set one class against the rest, as in I(y == "a") ~ x.'

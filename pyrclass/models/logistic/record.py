@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyrclass.core.design import Design
-from pyrclass.core.model_matrix import column_names
+from pyrclass.core.model_matrix import term_names
 from pyrclass.core.record import Record, require, require_array, require_within
 
 
@@ -60,7 +60,3 @@ class LogisticRecord(Record):
         counts = (self.df_residual, self.df_null, self.iterations, self.n_dropped)
         require(all(type(n) is int and 0 <= n < 2**53 for n in counts), "a count is invalid")
         require(type(self.converged) is type(self.separated) is bool, "a flag is malformed")
-
-
-def term_names(design: Design) -> list[str]:
-    return ["(Intercept)"] * design.intercept + column_names(design)

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from pyrclass.core.design import Design
+from pyrclass.core.model_matrix import term_names
 from pyrclass.core.plotting import axes, class_colours, plain
 from pyrclass.core.r_format import format_number, format_numbers, format_p_values, r_round, signif
 from pyrclass.core.r_print import named_texts, text_matrix
-from pyrclass.models.logistic.record import LogisticRecord, term_names
+from pyrclass.models.logistic.record import LogisticRecord
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
