@@ -82,11 +82,7 @@ class DiscriminantFit(Fit[R]):
         classes = self._groups.classes
         if type == "class":
             return self.design.classes(np.append(classes, -1).take(result), index)
-        if len(classes) < len(self.design.levels):
-            by_level = result[:, :1] * np.zeros(len(self.design.levels))
-            by_level[:, classes] = result
-            result = by_level
-        return self.design.by_class(result, index)
+        return self.design.by_class(result, index, classes)
 
     def _rows(self, data: Any) -> ModelFrame:
         frame = super()._rows(data)

@@ -91,10 +91,8 @@ class NetworkFit(Fit[R]):
             levels = self.levels
             names = [self.design.response.name] if levels is None else levels[classes[-len(raw) :]]
             return pd.DataFrame(raw.T, index, names, copy=False)
-        # A level without rows has probability 0, or none in a row that has a missing value.
-        shares = np.zeros((len(self.design.levels), 1)) * raw[0]
-        shares[classes] = raw if len(raw) > 1 else (1 - raw[0], raw[0])
-        return self.design.by_class(shares.T, index)
+        shares = raw if len(raw) > 1 else np.array([1 - raw[0], raw[0]])
+        return self.design.by_class(shares.T, index, classes)
 
     def _outputs(self, frame: ModelFrame, choose: bool, rng: Rng) -> np.ndarray:
         """For complete rows, a row for each output, or with `choose` the chosen classes."""

@@ -15,6 +15,7 @@ from pyrclass.core.arguments import flag, number, one_of, public, whole
 from pyrclass.core.defects import keeps_defects
 from pyrclass.core.errors import DataError, FormulaError
 from pyrclass.core.fit import call_text
+from pyrclass.core.model_matrix import full_matrix, term_names
 from pyrclass.core.r_format import format_number, r_round
 from pyrclass.core.r_print import Text
 from pyrclass.core.r_terms import call_from_r, design_from_terms
@@ -22,7 +23,7 @@ from pyrclass.core.r_value import RValue
 from pyrclass.core.rng import Seed
 from pyrclass.models.multinom import native, show
 from pyrclass.models.multinom.covariance import covariance
-from pyrclass.models.multinom.record import MultinomRecord, term_names
+from pyrclass.models.multinom.record import MultinomRecord
 from pyrclass.network.fit import NetworkFit
 from pyrclass.network.passes import outputs
 from pyrclass.network.problem import read_frame, read_problem
@@ -70,7 +71,7 @@ def multinom(
     limits = {"maxit": maxit, "abstol": abstol, "reltol": reltol}
     problem = read_problem("multinom", frame, wiring, classes, decay, max_nwts, **limits)
     if engine == "native":
-        x = native.inputs(frame)
+        x = full_matrix(frame)
         handle, record = None, MultinomRecord(native.fit(problem, x), native.rank(x), None, keeps)
     else:
         with problem.naming_overflow():
@@ -156,7 +157,7 @@ class MultinomFit(NetworkFit[MultinomRecord]):
         frame = self._training("Without hess=True (in R, Hess = TRUE), a standard error")
         if self.handle is not None:
             return _SCRIPT.call("multinom_hessian", None, self.handle, frame).floats()
-        x = native.inputs(frame)
+        x = full_matrix(frame)
         shares = outputs(self.record.network, x)[-len(self.record.coefficients) :]
         return native.information(x, shares, frame.weights)
 

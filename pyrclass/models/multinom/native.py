@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from pyrclass.core.frame import ModelFrame
-from pyrclass.core.model_matrix import model_matrix
 from pyrclass.core.rank import independent_columns
 from pyrclass.core.threads import blocks
 from pyrclass.network.problem import Problem
@@ -14,11 +12,6 @@ from pyrclass.network.record import Network
 # R's qr drops a column that keeps less of its length than this beside the earlier ones.
 _RANK_TOLERANCE = 1e-7
 _CELLS_AT_ONCE = 2**20
-
-
-def inputs(frame: ModelFrame) -> np.ndarray:
-    x = model_matrix(frame)
-    return np.vstack([np.ones(len(frame)), x]) if frame.design.intercept else x
 
 
 def fit(problem: Problem, x: np.ndarray) -> Network:

@@ -7,14 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyrclass.core.design import Design
-from pyrclass.core.model_matrix import column_names
+from pyrclass.core.model_matrix import term_names
 from pyrclass.core.r_value import RValue
 from pyrclass.core.record import Record, require, require_array
 from pyrclass.network.record import Network
-
-
-def term_names(design: Design) -> list[str]:
-    return ["(Intercept)"] * design.intercept + column_names(design)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pyrclass.core.design import Design
+from pyrclass.core.model_matrix import term_names
 from pyrclass.core.plotting import MARKERS, axes, class_colours, plain
 from pyrclass.core.r_format import format_number
 from pyrclass.core.r_print import named_vector, number_matrix
-from pyrclass.models.multinom.record import MultinomRecord, term_names
+from pyrclass.models.multinom.record import MultinomRecord
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -168,10 +168,7 @@ class NaiveBayesFit(Fit[NaiveBayesRecord]):
         self._warn_of_corrections(scorer)
         if wants_class:
             return self.design.classes(classes[result], frame.index)
-        if len(classes) < len(levels):
-            result, present = np.zeros((len(frame), len(levels))), result
-            result[:, classes] = present
-        return self.design.by_class(result, frame.index)
+        return self.design.by_class(result, frame.index, classes)
 
     def _scoring(
         self, data: Any, threshold: float, eps: float, r_defects: str | None

@@ -192,6 +192,4 @@ class SvmFit(SvmFields):
             return self.design.numbers(result, index)
         if type == "decision":
             return pd.DataFrame(result, index, self._pair_names)
-        by_level = result[:, :1] * np.zeros(len(self.design.levels))
-        by_level[:, self.record.machine.labels] = result
-        return self.design.by_class(by_level, index)
+        return self.design.by_class(result, index, self.record.machine.labels)

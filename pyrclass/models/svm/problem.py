@@ -84,9 +84,7 @@ class Problem:
 
     def _check_classes(self) -> None:
         counts, levels = np.bincount(self.frame.codes), self.frame.design.levels
-        present = np.flatnonzero(counts)
-        if len(present) < 2:
-            raise DataError(f"svm needs two classes, but all rows are {levels[present[0]]!r}.")
+        present = self.frame.classes_present("svm", quiet=True)
         pairs = len(present) * (len(present) - 1) // 2
         size = 8 * (2 * len(present) * len(self.frame) + 40 * pairs)
         require_memory(size, "A machine for each pair of classes", "Use fewer classes.")
