@@ -38,18 +38,29 @@ def screen_classes(
     for k in range(data.n_classes):
         inner += table[left[k]] + table[right[k]]
     best, at, second, half_bar = math.inf, 0, math.inf, bar / 2
-    one = np.uint32(1)
+    one, last_left, last_right = np.uint32(1), np.int64(left[-1]), np.int64(right[-1])
     for i in range(span.first, span.end):
         # Unsigned positions spare each look-up the test for a negative index.
         k = classes[entries[np.uint32(i)] & ROW_MASK]
-        moved, staying = left[k], right[k]
-        left[k], right[k] = moved + one, staying - one
-        inner += (table[moved + one] - table[moved]) + (table[staying - one] - table[staying])
-        half = table[np.uint32(i + 1)] + table[np.uint32(span.present - i - 1)] - inner
+        n_left, n_right = i + 1, span.present - i - 1
+        if data.n_classes == 2:
+            # One class's counts tell all, and they can stay in registers.
+            last_left, last_right = last_left + k, last_right - k
+            inner = _two_terms(table, last_left, n_left) + _two_terms(table, last_right, n_right)
+        else:
+            moved, rest = left[k], right[k]
+            left[k], right[k] = moved + one, rest - one
+            inner += (table[moved + one] - table[moved]) + (table[rest - one] - table[rest])
+        half = table[np.uint32(n_left)] + table[np.uint32(n_right)] - inner
         if half < half_bar and is_gap(entries, i):
             best, at, second = _ranked(best, at, second, 2 * half, i)
             half_bar = min(half_bar, half + node.margin / 2)
     return best, at, second
+
+
+@kernel(inline=True)
+def _two_terms(table: np.ndarray, part: int, whole: int) -> float:
+    return table[np.uint32(part)] + table[np.uint32(whole - part)]
 
 
 @kernel(inline=True)
