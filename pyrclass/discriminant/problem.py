@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from pyrclass.core.arguments import flag, one_of
-from pyrclass.core.defects import keeps_defects
-from pyrclass.core.errors import ArgumentError
+from pyrclass.core.arguments import flag, number, one_of
+from pyrclass.core.defects import keeps_defects, warn_corrected
+from pyrclass.core.errors import ArgumentError, RError
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.model_matrix import model_matrix
+from pyrclass.core.r_value import RValue
+from pyrclass.core.rng import Rng
 from pyrclass.core.training_frame import model_frame
 from pyrclass.discriminant.groups import Groups, read_prior, require_room, summarise
 
@@ -23,10 +26,12 @@ _ROBUST_METHODS = ("mve", "t")
 class Problem:
     """`classes` are the levels that have rows. Only they are fitted, and `prior` is theirs."""
 
+    model: str
     frame: ModelFrame
     classes: np.ndarray
     prior: np.ndarray | None
     method: str
+    nu: float
     cv: bool
     keeps_defects: bool
 
@@ -47,9 +52,18 @@ class Problem:
     def groups(self) -> Groups:
         return summarise(self.x, self.codes, self.classes, self.prior)
 
-    @property
-    def r_arguments(self) -> tuple[Any, ...]:
-        return self._present, self.prior, self.method, self.cv, self.keeps_defects
+    def fit_in_r(
+        self, script: Any, rng: Rng, diagnose: Callable[[Rng], object], **options: Any
+    ) -> tuple[Any, RValue]:
+        """R's errors give a column's number at most, so `diagnose` gets to name it first."""
+        arguments = self._present, self.prior, self.method, self.cv, self.keeps_defects
+        try:
+            handle, value = script.fit(f"fit_{self.model}", rng, *arguments, nu=self.nu, **options)
+        except RError:
+            diagnose(rng.copy())
+            raise
+        warn_corrected(*value["corrected"].strings())
+        return handle, value
 
     def check_engine(self, engine: str) -> None:
         if self.method in _ROBUST_METHODS and (engine == "native" or self.cv):
@@ -62,6 +76,7 @@ def read_problem(
     data: Any,
     prior: Any,
     method: str,
+    nu: float,
     cv: bool,
     subset: Any,
     na_action: str,
@@ -78,4 +93,6 @@ def read_problem(
     method = one_of("method", method, ("moment", "mle", *_ROBUST_METHODS))
     if cv := flag("cv", cv):
         require_room(len(frame), len(classes))
-    return Problem(frame, classes, prior, method, cv, keeps_defects(r_defects))
+    return Problem(
+        model, frame, classes, prior, method, number("nu", nu, 2), cv, keeps_defects(r_defects)
+    )

@@ -124,6 +124,7 @@ def test_a_columns_scale_changes_only_its_coefficient(engine, factor):
         ("Kyphosis ~ .", KYPHOSIS.assign(far=np.inf), "infinite.*'far'"),
         ("Kyphosis ~ .", KYPHOSIS.assign(far=1e200), "'far'. Rescale"),
         ("Kyphosis ~ offset(log(Age - 1))", KYPHOSIS, "offset has infinite"),
+        ("cbind(1e16 * Number, Start) ~ Age", KYPHOSIS, "counts over 1e.15"),
         ("Kyphosis ~ 0", KYPHOSIS, "nothing to estimate"),
         ("Kyphosis ~ 0 + zero", KYPHOSIS.assign(zero=0.0), "nothing to estimate"),
     ],

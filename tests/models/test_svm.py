@@ -102,6 +102,7 @@ def test_a_constant_column_is_named_and_stops_all_scaling(engine):
             "'virginica' has 5",
         ),
         ("Species ~ .", {"class_weights": {"rose": 2}}, "'rose'"),
+        ("Species ~ .", {"type": "nu-classification", "nu": 1}, "no finite solution"),
         ("Species ~ .", {"cross": 151}, "cross must be at most 150"),
         ("Species ~ .", {"scale": ["Sepal"]}, "scale must be one of"),
         (
@@ -122,6 +123,11 @@ def test_bad_input_is_named(engine, formula, options, message):
 def test_a_nu_that_scikit_learn_would_round_needs_r():
     with pytest.raises(rc.ArgumentError, match=r'such as 0\.2998046875\. Pass that, or engine="r"'):
         rc.svm(*FLOWERS[:2], type="nu-classification", nu=0.3, engine="native")
+
+
+def test_a_nu_that_a_fold_cannot_meet_is_named():
+    with pytest.raises(rc.DataError, match="one of the folds"):
+        rc.svm(*FLOWERS[:2], type="nu-classification", nu=0.96875, cross=3, engine="native", seed=1)
 
 
 def test_probabilities_need_calibration():

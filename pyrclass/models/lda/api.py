@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
-from pyrclass.bridge.handle import Handle
 from pyrclass.bridge.script import Script
-from pyrclass.core.arguments import number, one_of, positive, public, whole
-from pyrclass.core.defects import warn_corrected
-from pyrclass.core.errors import DataError, RError
+from pyrclass.core.arguments import one_of, positive, public, whole
+from pyrclass.core.errors import DataError
 from pyrclass.core.fit import call_text
 from pyrclass.core.max_col import max_col
 from pyrclass.core.model_matrix import column_names, model_matrix
 from pyrclass.core.new_frame import new_frame
 from pyrclass.core.r_terms import call_from_r, design_from_terms
 from pyrclass.core.r_value import RValue
-from pyrclass.core.rng import Rng, Seed, stream
+from pyrclass.core.rng import Seed, stream
 from pyrclass.discriminant.fit import PREDICT_METHODS, DiscriminantFit
-from pyrclass.discriminant.problem import Problem, read_problem
+from pyrclass.discriminant.problem import read_problem
 from pyrclass.models.lda import native, show
 from pyrclass.models.lda.record import LdaRecord
 
@@ -52,7 +51,9 @@ def lda(
     "mve" and "t" (with `nu`) need the R engine. With `cv=True`, `class_`, `posterior` and
     `predict()` give leave-one-out results.
     """
-    problem = read_problem("lda", formula, data, prior, method, cv, subset, na_action, r_defects)
+    problem = read_problem(
+        "lda", formula, data, prior, method, nu, cv, subset, na_action, r_defects
+    )
     design, engine, tol = problem.frame.design, _SCRIPT.choose(engine), positive("tol", tol)
     problem.check_engine(engine)
     if len(problem.frame) <= len(problem.classes):
@@ -61,22 +62,13 @@ def lda(
         if engine == "native":
             handle, record = None, native.fit(problem, tol, rng)
         else:
-            handle, record = _fit_in_r(problem, tol, number("nu", nu, 2), rng)
+            diagnose = partial(native.fit, problem, tol)
+            handle, value = problem.fit_in_r(_SCRIPT, rng, diagnose, tol=tol)
+            record = LdaRecord.from_r(value, design)
+            if value["collinear"].scalar():
+                native.within_classes(problem, tol)
     call = call_text(lda, design, prior=prior, method=method, cv=cv, tol=tol, subset=subset)
     return LdaFit(record, design, call, engine, problem.frame, handle)
-
-
-def _fit_in_r(problem: Problem, tol: float, nu: float, rng: Rng) -> tuple[Handle, LdaRecord]:
-    # R's complaints about columns give only their numbers, so the native checks name them.
-    try:
-        handle, value = _SCRIPT.fit("fit_lda", rng, *problem.r_arguments, tol=tol, nu=nu)
-    except RError:
-        native.fit(problem, tol, rng.copy())
-        raise
-    if value["collinear"].scalar():
-        native.within_classes(problem, tol)
-    warn_corrected(*value["corrected"].strings())
-    return handle, LdaRecord.from_r(value, problem.frame.design)
 
 
 class LdaFit(DiscriminantFit[LdaRecord]):

@@ -49,7 +49,9 @@ def _discriminants(groups: Groups, white: np.ndarray, lost: int, tol: float) -> 
     sizes, directions = np.linalg.svd(between, full_matrices=False)[1:]
     kept = sizes > tol * sizes[0]
     if not kept.any():
-        raise DataError("The classes have the same means, so no direction separates them.")
+        raise DataError(
+            "No direction separates the classes: those with a prior above 0 have the same means."
+        )
     return LdaRecord(groups, white @ directions[kept].T, sizes[kept])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyrclass.core.errors import DataError
 from pyrclass.core.frame import ModelFrame
-from pyrclass.core.model_matrix import full_matrix, model_matrix
+from pyrclass.core.model_matrix import full_matrix, model_matrix, term_names
 from pyrclass.core.rank import independent_columns
 from pyrclass.models.logistic import binomial
 from pyrclass.models.logistic.problem import Problem
@@ -22,8 +22,12 @@ def fit(problem: Problem, epsilon: float, maxit: int, start: np.ndarray | None) 
     if start is None:
         start = (problem.trials * y + 0.5) / (problem.trials + 1)
     x = full_matrix(frame)
+    sizes = np.maximum(x.max(axis=1), -x.min(axis=1))
+    if not sizes.max() < np.inf:
+        name = term_names(frame.design)[np.isfinite(sizes).argmin()]
+        raise DataError(f"The interaction {name!r} overflows. Rescale its columns.")
     # statsmodels drops small singular values, so the columns get one size. Powers of 2 are exact.
-    scales = np.ldexp(1.0, -np.frexp(np.maximum(x.max(axis=1), -x.min(axis=1)))[1])
+    scales = np.ldexp(1.0, -np.frexp(sizes)[1])
     x *= scales[:, None]
     weighted = x if (weights == 1).all() else x * np.sqrt(weights * start * (1 - start))
     kept = independent_columns(weighted, min(1e-7, epsilon / 1000))
@@ -67,7 +71,9 @@ def _null_deviance(regression: Regression, intercept: bool, fitted: np.ndarray) 
     if not intercept:
         null = binomial.probability_and_slope(np.zeros(1) if offset is None else offset)[0]
     elif offset is None:
-        null = np.clip([weights @ y / weights.sum()], binomial.EPSILON, 1 - binomial.EPSILON)
+        null = np.array([weights @ y / weights.sum()])
+        if not 0 < null[0] < 1:
+            return 0.0
     else:
         return _solved(
             regression._replace(x=np.ones((1, len(y))), start=binomial.log_odds(fitted))

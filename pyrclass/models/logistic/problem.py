@@ -16,6 +16,9 @@ from pyrclass.core.memory import require_memory
 from pyrclass.core.model_matrix import term_names
 from pyrclass.core.training_frame import model_frame
 
+# Beyond this, R's starting probability rounds to 1.
+_MOST_TRIALS = 1e15
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -51,6 +54,15 @@ class Problem:
 def read_problem(formula: str, data: Any, weights: Any, subset: Any, na_action: str) -> Problem:
     frame = _read_frame(formula, data, weights, subset, na_action)
     _check_predictors(frame)
+    problem = _read_response(frame)
+    if problem.trials.max() > _MOST_TRIALS:
+        raise DataError(
+            f"logistic cannot take weights or counts over {_MOST_TRIALS:g}. Rescale them."
+        )
+    return problem
+
+
+def _read_response(frame: ModelFrame) -> Problem:
     if _holds_counts(frame) or _holds_proportions(frame):
         problem = Problem(frame, np.empty(0, np.int64))
         if not problem.weights.any():

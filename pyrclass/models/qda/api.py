@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
 from pyrclass.bridge.script import Script
-from pyrclass.core.arguments import number, one_of, public
-from pyrclass.core.defects import warn_corrected
-from pyrclass.core.errors import DataError, RError, listing
+from pyrclass.core.arguments import one_of, public
+from pyrclass.core.errors import DataError, listing
 from pyrclass.core.fit import call_text
 from pyrclass.core.max_col import max_col
 from pyrclass.core.model_matrix import column_names, model_matrix
@@ -49,7 +49,9 @@ def qda(
 
     The arguments mean what they mean in `lda`.
     """
-    problem = read_problem("qda", formula, data, prior, method, cv, subset, na_action, r_defects)
+    problem = read_problem(
+        "qda", formula, data, prior, method, nu, cv, subset, na_action, r_defects
+    )
     design, engine = problem.frame.design, _SCRIPT.choose(engine)
     problem.check_engine(engine)
     _check_sizes(problem)
@@ -57,14 +59,7 @@ def qda(
         if engine == "native":
             handle, record = None, native.fit(problem, rng)
         else:
-            try:
-                arguments = problem.r_arguments
-                handle, value = _SCRIPT.fit("fit_qda", rng, *arguments, nu=number("nu", nu, 2))
-            except RError:
-                # R does not say which column is at fault, and the native check does.
-                native.fit(problem, rng.copy())
-                raise
-            warn_corrected(*value["corrected"].strings())
+            handle, value = problem.fit_in_r(_SCRIPT, rng, partial(native.fit, problem))
             record = QdaRecord.from_r(value, design)
     call = call_text(qda, design, prior=prior, method=method, cv=cv, subset=subset)
     return QdaFit(record, design, call, engine, problem.frame, handle)

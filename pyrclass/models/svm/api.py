@@ -23,7 +23,7 @@ from pyrclass.models.svm import native
 from pyrclass.models.svm.decisions import decision_values, voted
 from pyrclass.models.svm.fields import SvmFields
 from pyrclass.models.svm.from_r import design_from_r, record_from_r
-from pyrclass.models.svm.libsvm import NO_SOLUTION, NO_VECTORS
+from pyrclass.models.svm.libsvm import NO_SOLUTION, no_vectors
 from pyrclass.models.svm.probabilities import class_shares
 from pyrclass.models.svm.problem import Problem, read_frame, read_scale, read_weights
 from pyrclass.models.svm.record import KERNELS, MOST_DEGREES, Settings, SvmRecord, matrix_names
@@ -108,7 +108,7 @@ def _fit_in_r(problem: Problem, rng: Rng) -> tuple[Handle, SvmRecord]:
     scaled = problem.scaled_terms & problem.scaled.any()
     handle, value = _SCRIPT.fit("fit_svm", rng, problem.frame, scaled, problem.weights, **options)
     if not value["tot.nSV"].scalar():
-        raise DataError(NO_VECTORS)
+        raise no_vectors(problem.settings)
     record = record_from_r(value)
     if not (np.isfinite(record.machine.coefs).all() and np.isfinite(record.machine.rho).all()):
         raise DataError(NO_SOLUTION)

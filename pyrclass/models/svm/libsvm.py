@@ -19,7 +19,6 @@ from pyrclass.models.svm.problem import Problem
 from pyrclass.models.svm.record import Machine, Settings
 
 NO_SOLUTION = "svm found no finite solution. Scale the columns, or change nu, cost or gamma."
-NO_VECTORS = "There is no support vector: all rows lie within epsilon. Lower epsilon."
 _KERNELS = {"polynomial": "poly", "radial": "rbf"}
 # scikit-learn's estimator, and libsvm's number.
 _TYPES = {
@@ -64,7 +63,9 @@ class Solver:
         try:
             support, counts, coefs, intercepts = fit(rows, y, self.problem.weights[labels])
         except ValueError as failure:
-            raise DataError(NO_SOLUTION) from failure
+            # R checks nu against all rows only, and fits such a fold all the same.
+            crowded = "nu is too large for the classes left in one of the folds. Lower nu."
+            raise DataError(crowded if "infeasible" in str(failure) else NO_SOLUTION) from failure
         index = support.astype(np.int64) if rows is None else rows[support]
         counts = counts[: len(labels)].astype(np.int64)
         return Machine(labels, counts, self.points[index], index, coefs.T, -intercepts)
@@ -125,6 +126,11 @@ class Solver:
         if gave_up:
             warn("svm stopped at its limit of iterations. Scale the columns, or lower cost.")
         return support, counts, coefs, intercepts
+
+
+def no_vectors(settings: Settings) -> DataError:
+    within = "There is no support vector: all rows lie within epsilon. Lower epsilon."
+    return DataError(within if settings.type == "eps-regression" else NO_SOLUTION)
 
 
 def by_appearance(codes: np.ndarray) -> np.ndarray:

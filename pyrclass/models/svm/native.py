@@ -9,13 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from pyrclass.core.errors import DataError
 from pyrclass.core.jit import uncompiled_if_small
 from pyrclass.core.progress import Progress
 from pyrclass.core.rng import Rng
 from pyrclass.core.threads import stop_flag, thread_map
 from pyrclass.models.svm.decisions import decision_values, ordered_values, voted
-from pyrclass.models.svm.libsvm import NO_VECTORS, Solver, by_appearance
+from pyrclass.models.svm.libsvm import Solver, by_appearance, no_vectors
 from pyrclass.models.svm.probabilities import fit_sigmoid
 from pyrclass.models.svm.problem import Problem
 from pyrclass.models.svm.record import Machine, Scaling, SvmRecord, Validation
@@ -46,7 +45,7 @@ def _calibrated(solver: Solver, rng: Rng) -> tuple[Machine, np.ndarray | None]:
     folds = [functools.partial(pair.hold_out, part) for pair in pairs for part in pair.parts]
     machine = _run([solver.solve, *folds], len(solver.y))[0]
     if not len(machine.vectors):
-        raise DataError(NO_VECTORS)
+        raise no_vectors(solver.problem.settings)
     return machine, np.array([pair.sigmoid() for pair in pairs]).T if pairs else None
 
 
