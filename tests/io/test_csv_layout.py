@@ -33,6 +33,7 @@ SAME = {
     "windows": CLEAN.replace("\n", "\r\n"),
     "old mac": CLEAN.replace("\n", "\r"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "latin-1": CLEAN.encode("latin-1"),
     "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "spaces": CLEAN.replace(",", " , ").replace("\n", " \n"),
     "all quoted": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
@@ -55,7 +56,6 @@ AMBIGUOUS = {
         r"'size'.*'\?'.*line 3.*na_strings",
         {"na_strings": "?"},
     ),
-    "latin-1": (CLEAN.encode("latin-1"), "Line 2 .*encoding='cp1252'", {"encoding": "cp1252"}),
     "error cell": (CLEAN.replace("NA", "#N/A"), "'#N/A'.*na_strings", {"na_strings": "#N/A"}),
     "thousands": (CLEAN.replace("1200", '"1,200"'), "'1,200'.*thousands=", {"thousands": ","}),
     "points": (SEMICOLONS.replace("1200", "1.200"), "'1.200'.*thousands=", {"thousands": "."}),
@@ -162,13 +162,20 @@ def test_headers(read):
 
 
 @pytest.mark.parametrize(
-    ("city", "encoding"), [("Łódź", "cp1250"), ("Шлюз", "cp1251"), ("東京", "shift_jis")]
+    ("words", "encoding"), [("Москва высокий", "cp1251"), ("東京に住んでいます", "cp932")]
 )
-def test_a_code_page_is_never_guessed(read, city, encoding):
-    content = f"city,n\nBern,1\n{city},2\n".encode(encoding)
-    with pytest.raises(rc.FileError, match=r"Line 3 is not utf-8 text.*encoding="):
+def test_another_script_is_not_taken_for_western_text(read, words, encoding):
+    content = f"t,n\n{words},1\n{words},2\n".encode(encoding)
+    with pytest.raises(rc.FileError, match=f"not Western text.*encoding='{encoding}'"):
         read(content)
-    assert read(content, encoding=encoding).loc[2, "city"] == city
+    assert read(content, encoding=encoding).loc[2, "t"] == words
+    with pytest.raises(rc.FileError, match="not utf-8 text"):
+        read(content, encoding="utf-8")
+
+
+@pytest.mark.parametrize("words", ["Orléans Besançon", "España", "AÇÃO", "°C µg m²"])
+def test_western_text_needs_no_encoding(read, words):
+    assert read(f"t,n\n{words},1\n".encode("cp1252")).loc[1, "t"] == words
 
 
 def test_spaces_can_be_kept(read):
@@ -197,7 +204,7 @@ def test_bad_arguments(read, options):
     ),
     st.sampled_from(",;\t"),
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC, csv.QUOTE_ALL]),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "utf-16"]),
 )
 def test_what_a_csv_writer_writes_is_read_back(read, rows, sep, quoting, encoding):
     text = io.StringIO()

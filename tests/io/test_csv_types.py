@@ -24,10 +24,7 @@ R_CALLS = {
     "as-saved/winequality-red.csv": ("sep = ';'", {}),
     "as-saved/penguins_raw.csv": ("", {}),
     "as-saved/flea.csv": ("row.names = 1", {}),
-    "as-saved/temperatures-europe.csv": (
-        "sep = ';', row.names = 1, fileEncoding = 'latin1'",
-        {"encoding": "latin1"},
-    ),
+    "as-saved/temperatures-europe.csv": ("sep = ';', row.names = 1, fileEncoding = 'latin1'", {}),
     "as-saved/soybean.csv": ("strip.white = TRUE, na.strings = '?'", {"na_strings": "?"}),
     "as-saved/algerian-forest-fires.csv": (
         "skip = 1, nrows = 122, strip.white = TRUE",

@@ -14,8 +14,12 @@ import numpy as np
 from pyrclass.core.errors import DataError
 
 SEPARATORS = (",", ";", "\t", "|")
-# A table's few words are too little evidence to tell one code page from another.
-_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_OTHER_SCRIPTS = (
+    "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5hkscs",
+)  # fmt: skip
+# chardet takes many a small Western table for another script, but with less confidence than this.
+_CLEAR = 0.06
 _CACHED_BYTES = 2**18
 _SAMPLE_LINES, _SAMPLE_BYTES = 40, 30_000
 
@@ -97,27 +101,28 @@ class Text:
 def as_utf8(raw: bytes, encoding: str | None) -> bytes:
     """The text with `\\n` between its lines. Decoding plain ASCII would only cost time."""
     is_plain = encoding is None and raw.isascii() and b"\0" not in raw
-    data = raw if is_plain else _recoded(raw, encoding)
+    data = raw if is_plain else _recoded(raw, encoding or _encoding_of(raw))
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
-def _recoded(raw: bytes, encoding: str | None) -> bytes:
+def _encoding_of(raw: bytes) -> str:
     import chardet
 
-    encoding = (
-        encoding
-        or chardet.detect(raw, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
-    )
-    if encoding is None:
+    known = _ENCODINGS + _OTHER_SCRIPTS
+    found = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=known, compat_names=False)
+    name = found["encoding"]
+    if name is None:
         raise DataError("It is not text. Unpack it or save it as CSV, or else pass encoding=.")
+    if name in _OTHER_SCRIPTS and found["confidence"] > _CLEAR:
+        raise DataError(f"It is not Western text. Pass its code page, perhaps encoding={name!r}.")
+    return name if name in _ENCODINGS else "cp1252"
+
+
+def _recoded(raw: bytes, encoding: str) -> bytes:
     try:
         data = raw.decode(encoding).removeprefix("\ufeff").encode()
-    except UnicodeDecodeError as problem:
-        line = raw.count(b"\n", 0, problem.start) + 1
-        raise DataError(
-            f"Line {line} is not {encoding} text. Pass its code page, such as encoding='cp1252' "
-            "(Western European, Latin-1), 'cp1250' (Central European) or 'cp1251' (Cyrillic)."
-        ) from None
+    except UnicodeError as problem:
+        raise DataError(f"It is not {encoding} text ({problem}). Pass its encoding=.") from None
     if b"\0" in data:
         raise DataError(f"It is not {encoding} text: it has zero bytes. Pass its encoding=.")
     return data
