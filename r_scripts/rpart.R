@@ -62,10 +62,11 @@ row_errors <- function(fit, values) {
 # xpred.rpart writes as many columns as the latest fitted tree has rows in its cp table, whatever
 # it is asked for. So `fit` must be that tree, and it is asked for exactly that many at a time.
 # It looks for the costs in the call, under a name that rpart does not accept.
+# Below the fit's own cp, a row would be sent past its leaf and get whatever is in memory.
 held_out_values <- function(fit, cost, folds, cp, return_all) {
   fit$call$costs <- cost
   width <- nrow(fit$cptable)
-  cp <- cummin(replace(cp, is.na(cp), Inf))
+  cp <- pmax(cummin(replace(cp, is.na(cp), Inf)), fit$control$cp)
   values <- array(0, c(length(folds), length(cp), if (return_all) fit$numresp else 1))
   for (part in split(seq_along(cp), (seq_along(cp) - 1) %/% width)) {
     asked <- cp[part[pmin(seq_len(width), length(part))]]

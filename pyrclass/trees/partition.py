@@ -32,19 +32,19 @@ def _choose_axes(outline: Outline, x: str | None, y: str | None) -> list[int]:
     design = outline.design
     numeric = [j for j, variable in enumerate(design.variables) if variable.kind == "numeric"]
     used = list(dict.fromkeys(j for test in outline.conditions if test for j in _tested(test)))
-    given = {name: design.names.index(name) for name in (x, y) if name in design.names}
-    for name in filter(None, (x, y)):
-        if given.get(name) not in numeric or x == y:
-            known = listing(design.names[j] for j in numeric)
-            raise ArgumentError(f"x and y must be two of the numeric predictors {known}.")
+    names = [design.names[j] for j in numeric]
+    named = [name for name in (x, y) if name is not None]
+    if not all(isinstance(name, str) and name in names for name in named) or (named and x == y):
+        raise ArgumentError(f"x and y must be two of the numeric predictors {listing(names)}.")
+    given = {name: design.names.index(name) for name in named}
     spare = (j for j in dict.fromkeys(used + numeric) if j in numeric and j not in given.values())
     chosen = [given[name] if name else next(spare, -1) for name in (x, y)]
     chosen = [position for position in chosen if position >= 0]
     if not chosen or not set(used) <= set(chosen):
         raise ArgumentError(
             "A partition needs a tree on one or two numeric predictors, and this one uses "
-            f"{listing(design.names[j] for j in used)}. Use plot_regions, which holds the others "
-            "fixed."
+            f"{listing(design.names[j] for j in used) or 'none'}. Use plot_regions, which holds "
+            "the others fixed."
         )
     return chosen
 

@@ -73,6 +73,8 @@ def test_a_sample_of_the_first_class_alone_is_refused(engine):
     data = pd.DataFrame({"x": range(20), "y": ["common"] * 19 + ["rare"]})
     with pytest.raises(rc.DataError, match="holds only the class 'common'"):
         rc.bagging("y ~ x", data, engine=engine)
+    with pytest.raises(rc.ArgumentError, match="ns must be at least 2"):
+        rc.bagging("y ~ x", data, ns=1, engine=engine)
     reordered = data.assign(y=pd.Categorical(data["y"], ["rare", "common"]))
     assert rc.bagging("y ~ x", reordered, engine=engine).predict(data)[0] == "common"
 

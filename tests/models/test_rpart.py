@@ -137,6 +137,26 @@ def test_pruning_to_a_skipped_size_says_so():
         assert len(fit.prune(best=3).frame) == 9
 
 
+def test_a_snipped_tree_is_not_taken_for_a_row_of_the_table():
+    with pytest.warns(rc.PyrclassWarning, match="the whole tree has only 2"):
+        fitted("kyphosis").snip(2).prune(best=5)
+    fit = rc.rpart("Sales ~ .", CARSEATS, engine="native", seed=1)
+    # The table's tree of three leaves splits node 2, and this one node 3.
+    other = fit.snip([2, 6, 7])
+    assert len(other.frame) == 5 and other.glance()["xerror"].isna().all()
+    assert fit.prune(best=3).glance()["xerror"][0] == fit.cptable["xerror"][3]
+
+
+def test_a_constant_response_has_undefined_errors(engine):
+    table = rc.rpart("Age ~ .", KYPHOSIS.assign(Age=3.0), engine=engine).cptable
+    assert table.drop(columns="nsplit").isna().all(axis=None)
+
+
+def test_xpred_of_a_root_below_its_own_cp(engine):
+    # The default threshold is 1.5 here, and every fold's majority is "absent".
+    assert (rc.rpart("Kyphosis ~ .", KYPHOSIS, cp=2, engine=engine).xpred() == 1).all(axis=None)
+
+
 def test_fold_labels_may_cover_dropped_rows_and_take_no_draws(engine):
     labels, stream = np.arange(400) % 4, rc.Rng(1)
     known = GAPPY["Sales"].notna().to_numpy()

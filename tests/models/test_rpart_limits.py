@@ -22,6 +22,7 @@ KYPHOSIS = rc.datasets.load("kyphosis")
         ({"usesurrogate": 3}, "usesurrogate must be at most 2"),
         ({"xval": 1}, "xval must be 0"),
         ({"xval": [1, 2, 3]}, "a fold for each of 81 rows"),
+        ({"xval": [[1, 2], [1]]}, "xval must hold numbers"),
         ({"xval": [1] * 81}, "at least two folds"),
         ({"prior": [0.5, 0.6]}, "sum to 1"),
         ({"loss": [[1, 1], [1, 0]]}, "zeros on its diagonal"),
@@ -47,6 +48,7 @@ def test_bad_arguments(engine, options, message):
         (lambda fit: fit.plotcp(), "Refit with xval"),
         (lambda fit: fit.snip([2, 99]), "does not have: '99'"),
         (lambda fit: fit.xpred(cp=[0.001]), "no lower than"),
+        (lambda fit: fit.plot_partition(["Age"]), "two of the numeric predictors"),
         (lambda fit: fit.predict(type="response"), "type must be one of"),
     ],
 )
@@ -117,8 +119,8 @@ def test_screening_changes_nothing(seed, monkeypatch):
     if seed >= 15:
         options |= {"split": "information"} if seed % 3 else {"method": "poisson"}
         data = data if seed % 3 else data.assign(y=np.floor(np.exp(data["y"] / 2)))
-    screened, rule = rc.rpart("y ~ .", data, **options), grower._rule
-    monkeypatch.setattr(grower, "_rule", lambda *given: rule(*given)._replace(screened=False))
+    screened, rule = rc.rpart("y ~ .", data, **options), grower.rule_of
+    monkeypatch.setattr(grower, "rule_of", lambda *given: rule(*given)._replace(screened=False))
     assert_same_tree(screened, rc.rpart("y ~ .", data, **options))
 
 

@@ -72,7 +72,8 @@ def bagging(
     and `cp` is 0. `na_action="rpart"` keeps the rows with missing predictors.
     """
     nbagg, frame = whole("nbagg", nbagg, 1), _read_frame(formula, data, subset, na_action)
-    is_class, size = bool(frame.design.levels), len(frame) if ns is None else whole("ns", ns, 1)
+    is_class = bool(frame.design.levels)
+    size = len(frame) if ns is None else whole("ns", ns, 2 if is_class else 1)
     if flag("coob", coob):
         _require_enough_trees(nbagg)
     given = {"minsplit": minsplit, "minbucket": minbucket, "cp": cp, "maxdepth": maxdepth}
@@ -206,8 +207,9 @@ class BaggingFit(Fit[BaggingRecord]):
                 rows = None if oob else frame
                 value = _SCRIPT.call("predict_bagging", rng, self.handle, rows, type, way)
                 values = value.codes() if type == "class" else value.floats()
-        labelled = {"class": design.classes, "prob": design.by_class, "response": design.numbers}
-        return labelled[type](values, frame.index)
+        if type == "prob":
+            return design.by_class(values, frame.index)
+        return (design.classes if type == "class" else design.numbers)(values, frame.index)
 
     def __str__(self) -> str:
         count, is_class = len(self.record.trees), bool(self.design.levels)

@@ -14,20 +14,14 @@ from pyrclass.core.fit import call_text
 from pyrclass.core.rng import Seed, stream
 from pyrclass.core.training_frame import model_frame
 from pyrclass.models.rpart import in_r, native
+from pyrclass.models.rpart.arguments import read_control, read_folds, read_method, read_parms
 from pyrclass.models.rpart.fit_api import RpartFit
 from pyrclass.models.rpart.from_r import record_from_r
 from pyrclass.models.rpart.grower import estimated_steps
 from pyrclass.models.rpart.in_r import control_list
 from pyrclass.models.rpart.native import fit_alone
 from pyrclass.models.rpart.prediction import node_probabilities, route
-from pyrclass.models.rpart.problem import (
-    Problem,
-    read_control,
-    read_folds,
-    read_method,
-    read_parms,
-    with_usable_minbucket,
-)
+from pyrclass.models.rpart.problem import Problem, with_usable_minbucket
 from pyrclass.models.rpart.record import RpartRecord
 from pyrclass.trees.sizing import RULES
 
@@ -123,6 +117,6 @@ def pruned_rpart(
     takes the smallest tree within one standard error of that. `options` go to `rpart`.
     """
     rule = one_of("rule", rule, RULES)
-    if np.ndim(xval) == 0 and xval == 0:
+    if np.isscalar(xval) and xval == 0:
         raise ArgumentError("pruned_rpart chooses by cross-validation, so xval cannot be 0.")
     return rpart(formula, data, cp=cp, xval=xval, **options).prune(rule=rule)

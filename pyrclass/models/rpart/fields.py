@@ -111,13 +111,15 @@ class RpartFields(SingleTreeFit[RpartRecord]):
         return pd.DataFrame(columns)
 
     def glance(self) -> pd.DataFrame:
-        """`xerror` and `xstd` are missing if no row of `cptable` has this tree's size."""
+        """`xerror` and `xstd` are missing if no row of `cptable` describes this tree."""
         nodes, table = self.record.nodes, self.record.cptable
         size = np.count_nonzero(nodes.inner)
-        own = table[(table[:, 1] == size) & (len(table) > 1 or table[0, -1] != 0), 3:]
-        xerror, xstd = own[0] if own.size else (np.nan, np.nan)
         with np.errstate(all="ignore"):
             error = nodes.dev[~nodes.inner].sum() / nodes.dev[0]
+        # A snipped tree may have a row's size, and yet be another tree.
+        same = (table[:, 1] == size) & np.isclose(table[:, 2], error, 1e-9, 0)
+        own = table[same & (len(table) > 1 or table[0, -1] != 0), 3:]
+        xerror, xstd = own[0] if own.size else (np.nan, np.nan)
         return self._glance(
             method=self.method, leaves=size + 1, rel_error=error, xerror=xerror, xstd=xstd
         )

@@ -19,9 +19,10 @@ from pyrclass.core.r_value import RValue
 from pyrclass.core.record import require
 from pyrclass.core.rng import Seed, stream
 from pyrclass.models.rpart import diagnostics, in_r, native, prediction, pruning, show
+from pyrclass.models.rpart.arguments import read_folds
 from pyrclass.models.rpart.fields import RpartFields
 from pyrclass.models.rpart.from_r import control_from_r, parms_from_r, record_from_r
-from pyrclass.models.rpart.problem import Problem, read_folds
+from pyrclass.models.rpart.problem import Problem
 from pyrclass.models.rpart.record import RpartRecord
 from pyrclass.models.rpart.summary import summary_text
 from pyrclass.trees.numbering import named_nodes, parents
@@ -91,8 +92,9 @@ class RpartFit(RpartFields):
         """
         if sum(choice is not None for choice in (cp, best, rule)) != 1:
             raise ArgumentError("prune needs exactly one of cp, best and rule.")
-        table = self.record.cptable
-        sizes = table[:, 1].astype(np.int64) + 1
+        table, nodes = self.record.cptable, self.record.nodes
+        # `nsplit` would not do, since snipping leaves the table as it was.
+        sizes = np.sort(-nodes.complexity[nodes.inner]).searchsorted(-table[:, 0]) + 1
         if best is not None:
             cp = table[position_of_size(sizes, whole("best", best, 1)), 0]
         elif rule is not None:

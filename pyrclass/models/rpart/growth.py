@@ -67,7 +67,7 @@ def grow(
             if at and not nodes[node["parent"]]["divided"]:
                 _divide_predictors(lists, nodes[node["parent"]], scratch.stop)
             if _split(predictors, rows, rule, lists, scratch, tree, at):
-                at = _add_child(nodes, tally, at, np.int64(LEFT), bound - rule.alpha)
+                at = _add_child(nodes, tally, at, LEFT, bound - rule.alpha)
                 continue
         at = _climb(nodes, tally, lists, at, rule.alpha, rule.complete)
     for node in nodes[1 : tally["nodes"]]:
@@ -158,7 +158,7 @@ def _lead(entries: np.ndarray, flags: np.ndarray, spare: np.ndarray) -> int:
 
 
 @kernel(inline=True)
-def _flag(entries: np.ndarray, lists: Lists, wanted: Any) -> None:
+def _flag(entries: np.ndarray, lists: Lists, wanted: int) -> None:
     for row in entries:
         lists.flags[row] = lists.side[row] == wanted
 
@@ -166,9 +166,9 @@ def _flag(entries: np.ndarray, lists: Lists, wanted: Any) -> None:
 @kernel
 def _divide_by_side(entries: np.ndarray, start: int, lists: Lists) -> tuple[int, int]:
     """Order the rows as left, right and staying, and return where the first two end."""
-    _flag(entries, lists, np.int64(LEFT))
+    _flag(entries, lists, LEFT)
     middle = _lead(entries, lists.flags, lists.spare)
-    _flag(entries[middle:], lists, np.int64(RIGHT))
+    _flag(entries[middle:], lists, RIGHT)
     return start + middle, start + middle + _lead(entries[middle:], lists.flags, lists.spare)
 
 
@@ -186,7 +186,7 @@ def _divide_predictors(lists: Lists, node: Any, stop: np.ndarray) -> None:
 
 
 @kernel
-def _add_child(nodes: np.ndarray, tally: Any, parent: int, side: Any, ceiling: float) -> int:
+def _add_child(nodes: np.ndarray, tally: Any, parent: int, side: int, ceiling: float) -> int:
     at = tally["nodes"]
     node, above = nodes[at], nodes[parent]
     node["number"], node["depth"] = 2 * above["number"] + int(side == RIGHT), above["depth"] + 1
@@ -212,7 +212,7 @@ def _climb(
         if not node["right"]:
             per_split = (node["risk"] - child["subtree_risk"]) / (child["subtree_splits"] + 1)
             ceiling = min(node["ceiling"], max(per_split, node["risk"] - child["risk"]))
-            return _add_child(nodes, tally, at, np.int64(RIGHT), ceiling - alpha)
+            return _add_child(nodes, tally, at, RIGHT, ceiling - alpha)
         _summarise(node, nodes[at + 1], child)
         if node["complexity"] <= alpha:
             _make_leaf(node, tally, at)

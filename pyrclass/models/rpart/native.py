@@ -21,9 +21,9 @@ from pyrclass.models.rpart.validation import (
     draw_folds,
     fold_thresholds,
     held_out_errors,
+    held_out_nodes,
     plan_folds,
 )
-from pyrclass.trees.numbering import snipped
 
 # Corrected errors that agree with R's this closely are R's, summed in another way.
 SAME_ERRORS = 1e-10
@@ -41,7 +41,9 @@ def fit(problem: Problem, xval: int | np.ndarray, rng: Rng) -> tuple[RpartRecord
         whole, trees = _grow_all(grower, folds, functools.partial(grower.whole_tree, not folds))
         assert whole is not None
         complexities, cptable = tables.complexity_table(grower, whole)
-        errors, corrected = np.zeros((len(cptable), 0 if labels is None else 2)), False
+        # R scales the errors even if it runs no fold, which makes them NaN if the root has no risk.
+        errors = np.zeros((len(cptable), 0 if labels is None else 2)) / grower.root_risk
+        corrected = False
         if folds and len(whole.nodes) > 1:
             errors, corrected = _errors(grower, folds, trees, complexities, cptable[:, 0])
         return _record(grower, whole, np.column_stack([cptable, errors])), corrected
@@ -135,11 +137,9 @@ def xpred(
         grower.sort(len(folds))
         trees = _grow_all(grower, folds, None)[1]
         thresholds = fold_thresholds(cp * grower.root_risk, folds)
-    out = np.empty((len(labels), len(cp), problem.n_values if return_all else 1))
-    for fold, grown, own in zip(folds, trees, thresholds, strict=True):
-        yval, yval2 = tables.fitted_values(problem, grown)
-        values, nodes = yval2 if out.shape[2] > 1 else yval[:, None], grown.nodes
-        for column, threshold in enumerate(own):
-            kept, home = snipped(nodes["number"], ~(threshold < nodes["complexity"]))
-            out[fold.held, column] = values[np.flatnonzero(kept)[home[grown.where]]]
+        out = np.empty((len(labels), len(cp), problem.n_values if return_all else 1))
+        for fold, grown, own in zip(folds, trees, thresholds, strict=True):
+            yval, yval2 = tables.fitted_values(problem, grown)
+            values = yval2 if out.shape[2] > 1 else yval[:, None]
+            out[fold.held] = values.take(held_out_nodes(grown, own), axis=0)
     return out

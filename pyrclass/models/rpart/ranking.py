@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from pyrclass.core.jit import kernel
@@ -12,7 +10,7 @@ from pyrclass.core.jit import kernel
 @kernel
 def insert(
     ranked: np.ndarray,
-    size: Any,
+    size: int,
     room: int,
     variable: int,
     ncat: int,
@@ -20,7 +18,7 @@ def insert(
     cut: float,
     improve: float,
     adj: float,
-) -> Any:
+) -> int:
     """Add a split behind its equals, if it is among the best `room`, and return the new size."""
     place = size
     while place > 0 and improve > ranked[place - 1]["improve"]:

@@ -47,12 +47,12 @@ def label_by_cut(entries: np.ndarray, split: Any, values: np.ndarray, side: np.n
             above = middle
     _mark(entries[:below], side, split["ncat"])
     _mark(entries[below:present], side, -split["ncat"])
-    _mark(entries[present:], side, np.int64(UNDECIDED))
+    _mark(entries[present:], side, UNDECIDED)
     return len(entries) - present
 
 
 @kernel
-def _mark(entries: np.ndarray, side: np.ndarray, decision: Any) -> None:
+def _mark(entries: np.ndarray, side: np.ndarray, decision: int) -> None:
     for row in entries:
         side[row] = decision
 

@@ -50,7 +50,7 @@ def find_primaries(
 ) -> int:
     """Rank the best split of each predictor, and count those that are kept."""
     bar = _screen_all(predictors, rows, rule, lists, scratch, node, counts)
-    size, shared, shared_start = np.int64(0), False, (0.0, 0.0)
+    size, shared, shared_start = 0, False, (0.0, 0.0)
     for j in range(len(predictors.levels)):
         prospect, ncat = scratch.prospects[j], predictors.levels[j]
         if prospect["most"] < bar or scratch.stop[0]:
@@ -88,7 +88,7 @@ def find_primaries(
         if gain > tally["largest"] * NEGLIGIBLE:
             gain /= predictors.costs[j]
             size = insert(ranked, size, rule.room, j, ncat, len(entries), cut, gain, 0.0)
-    return int(size)
+    return size
 
 
 @kernel(inline=True)
@@ -126,7 +126,7 @@ def _screen_all(
         usable = _count_usable(values, own, predictors.positive, rule, lists.spare)
         entries = (lists.spare if rule.has_zeros else own)[:usable]
         enough = usable >= 2 * edge and not scratch.stop[0]
-        possible = enough and (ncat > 1 if ncat else rises(values, entries, np.int64(0), usable))
+        possible = enough and (ncat > 1 if ncat else rises(values, entries, 0, usable))
         prospect["low"], prospect["high"] = edge, usable - edge
         prospect["most"] = math.inf if possible else -1.0
         if possible and rule.screened and not _takes_logs(rule) and not ncat:

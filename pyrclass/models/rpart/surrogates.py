@@ -38,7 +38,7 @@ def find_surrogates(
     start, end, side, weighted = node["start"], node["end"], lists.side, rule.weighted
     own = lists.entries[predictors.list_of[primary]][start:end]
     all_left, all_right = _weigh(own, side, w, weighted, False)
-    size, room = np.int64(0), rule.maxsurrogate
+    size, room = 0, rule.maxsurrogate
     for j in range(len(predictors.levels)):
         entries = lists.entries[predictors.list_of[j]][start:end]
         values, ncat, cut = predictors.x[j], predictors.levels[j], 0.0
@@ -68,7 +68,7 @@ def find_surrogates(
             adj = (agree - majority) / (1 - majority) if majority < 1 else 0.0
             if adj > _LEAST_ADJ:
                 size = insert(ranked, size, room, j, ncat, 0, cut, agree, adj)
-    return int(size), int(all_right > all_left) - int(all_left > all_right)
+    return size, int(all_right > all_left) - int(all_left > all_right)
 
 
 @kernel(inline=True)

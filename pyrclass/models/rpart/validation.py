@@ -46,9 +46,8 @@ def plan_folds(grower: Grower, labels: np.ndarray) -> list[Fold]:
         return np.float64(plain_sum(np.delete(w, held)) if weighted else len(w) - len(held))
 
     weighted, ends = grower.rule.weighted, np.bincount(labels).cumsum().tolist()
-    order = np.argsort(labels.astype(np.min_scalar_type(len(ends))), kind="stable").astype(
-        np.uint32
-    )
+    # numpy sorts small integers in linear time.
+    order = labels.astype(np.min_scalar_type(len(ends))).argsort(kind="stable").astype(np.uint32)
     folds, previous, alpha = [], weight(order[:0]), grower.alpha
     for start, end in itertools.pairwise(ends):
         own = weight(order[start:end])
@@ -86,6 +85,28 @@ def fold_thresholds(thresholds: np.ndarray, folds: Sequence[Fold]) -> list[np.nd
     return scaled[1:]
 
 
+def _passed(nodes: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    """For each node, the first threshold at which a row leaves it for a child."""
+    return (-thresholds).searchsorted(-nodes["complexity"], "right")
+
+
+def held_out_nodes(grown: Grown, thresholds: np.ndarray) -> np.ndarray:
+    """The node in which each of a fold's rows ends, for each threshold."""
+    reached, nodes = np.empty((len(grown.where), len(thresholds)), np.int32), grown.nodes
+    _trace(grown.where, nodes, _passed(nodes, thresholds), reached)
+    return reached
+
+
+@kernel
+def _trace(where: np.ndarray, nodes: np.ndarray, passed: np.ndarray, reached: np.ndarray) -> None:
+    for position in range(len(where)):
+        at = np.int64(where[position])
+        for threshold in range(reached.shape[1] - 1, -1, -1):
+            while at and threshold < passed[nodes[at]["parent"]]:
+                at = nodes[at]["parent"]
+            reached[position, threshold] = at
+
+
 def held_out_errors(
     grower: Grower,
     folds: Sequence[Fold],
@@ -100,7 +121,7 @@ def held_out_errors(
     sums = np.zeros((3, len(thresholds)))
     for fold, grown, own in zip(folds, trees, fold_thresholds(thresholds, folds), strict=True):
         nodes = grown.nodes
-        passed = np.searchsorted(-own, -nodes["complexity"], "right")
+        passed = _passed(nodes, own)
         for part in blocks(len(fold.held), _STEPS_AT_ONCE // len(own)):
             held, where = fold.held[part], grown.where[part]
             _add_errors(held, where, nodes, passed, grower.rows, losses, *settings, sums)
@@ -121,10 +142,7 @@ def _add_errors(
     stale: bool,
     sums: np.ndarray,
 ) -> None:
-    """Add to the sums of errors and of their squares. The third row holds the latest errors.
-
-    A row leaves a node for a child from the threshold at `passed[node]` on.
-    """
+    """Add to the sums of errors and of their squares. The third row holds the latest errors."""
     latest = sums[2]
     for position in range(len(held)):
         row, at, end = np.int64(held[position]), np.int64(where[position]), len(latest)
