@@ -12,7 +12,7 @@ import pytest
 
 import pyrclass as rc
 from pyrclass.models.random_forest import native
-from pyrclass.models.random_forest.growing.sorting import COUNTERS, PADDING, sort_as_r, sort_keys
+from pyrclass.models.random_forest.growing.sorting import new_keys, sort_as_r, sort_keys
 from tests.support.checks import assert_close
 from tests.support.forests import forest_case
 from tests.support.generate import generated
@@ -39,20 +39,18 @@ def assert_same_forest(first, second, impurity_tolerance=0):
 
 @pytest.mark.parametrize("case", reference("random_forest")["sorts"])
 def test_the_sort_leaves_ties_as_r_does(case):
-    keys = np.array(case["keys"]) << 32 | np.arange(1, len(case["keys"]) + 1)
-    sort_as_r(keys, np.empty(COUNTERS, np.uint32), len(keys))
-    assert (keys & 0xFFFFFFFF).tolist() == case["order"]
+    size, keys = len(case["keys"]), new_keys(len(case["keys"]))
+    keys[0, :size] = np.array(case["keys"]) << 32 | np.arange(1, size + 1)
+    sort_as_r(keys, size)
+    assert (keys[0, :size] & 0xFFFFFFFF).tolist() == case["order"]
 
 
 @pytest.mark.parametrize("size", [1, 24, 25, 150, 1500, 5000])
 @pytest.mark.parametrize("high", [4, 70_000, 2**30])
 def test_the_quick_sort_is_stable(size, high):
-    keys = np.empty((2, size + PADDING), np.int64)
-    keys[0, :size] = given = np.random.default_rng(size).integers(
-        3, high + 1, size
-    ) << 32 | np.arange(size)
-    row = sort_keys(keys, np.empty(COUNTERS, np.uint32), size, 3, high)
-    assert keys[row, :size].tolist() == sorted(given)
+    keys, ranks = new_keys(size), np.random.default_rng(size).integers(3, high + 1, size)
+    keys[0, :size] = given = ranks << 32 | np.arange(size)
+    assert keys[sort_keys(keys, size, 3, high), :size].tolist() == sorted(given)
 
 
 def hard_case(seed):
@@ -97,15 +95,16 @@ def test_uncompiled_kernels_give_the_same(monkeypatch, seed, match_r):
     assert results[1] == results[3]
 
 
+@pytest.mark.parametrize("match_r", [True, False])
 @pytest.mark.parametrize("seed", range(48))
-def test_own_streams_take_every_option_at_any_thread_count(monkeypatch, seed):
+def test_every_option_works_at_any_thread_count(monkeypatch, seed, match_r):
     formula, data, options = forest_case(seed)
     monkeypatch.setattr(native, "_THREADED_TREE_STEPS", 0)
     monkeypatch.setattr("pyrclass.core.threads.THREADED_STEPS", 0)
     results = []
     for threads in "13":
         monkeypatch.setenv("PYRCLASS_THREADS", threads)
-        results.append(grown(formula, data, match_r=False, **options))
+        results.append(grown(formula, data, match_r=match_r, **options))
     assert_same_forest(*results)
     results[0][0].record.check(results[0][0].design)
 
@@ -167,17 +166,17 @@ def test_joblib_workers_grow_the_same_forest(backend):
 
 @pytest.mark.parametrize("match_r", [True, False])
 def test_ctrl_c_stops_the_threads_and_spoils_no_later_fit(match_r):
-    data = generated(3, 20_000, 8)
-    before, threads = grown("y ~ .", data, ntree=2, match_r=match_r), set(threading.enumerate())
+    data, options = generated(3, 20_000, 8), {"match_r": match_r, "importance": True}
+    before, threads = grown("y ~ .", data, ntree=2, **options), set(threading.enumerate())
     press = (threading.main_thread().ident, signal.SIGINT)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.3, signal.pthread_kill, press).start()
-        grown("y ~ .", data, ntree=100_000, match_r=match_r)
+        grown("y ~ .", data, ntree=100_000, keep_forest=False, **options)
     deadline = time.monotonic() + 30
     while set(threading.enumerate()) - threads:
         assert time.monotonic() < deadline
         time.sleep(0.01)
-    assert_same_forest(before, grown("y ~ .", data, ntree=2, match_r=match_r))
+    assert_same_forest(before, grown("y ~ .", data, ntree=2, **options))
 
 
 @pytest.mark.parametrize("watched", [True, False])

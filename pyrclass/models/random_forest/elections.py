@@ -12,14 +12,15 @@ _TIED = -1
 
 
 @kernel(inline=True)
-def _score(votes: np.ndarray, cutoff: np.ndarray, scores: np.ndarray) -> None:
-    """An empty `cutoff` stands for equal ones, under which the votes are in the same order."""
-    total = 0
+def _score(votes: np.ndarray, cutoff: np.ndarray | None, scores: np.ndarray) -> None:
+    """No `cutoff` stands for equal ones, under which the votes are in the same order."""
+    total = 0.0
     for k in range(len(votes)):
         scores[k] = votes[k]
-        total += int(np.int64(votes[k]))
-    for k in range(len(cutoff)):
-        scores[k] = scores[k] / total / cutoff[k]
+        total += scores[k]
+    if cutoff is not None:
+        for k in range(len(cutoff)):
+            scores[k] = scores[k] / total / cutoff[k]
 
 
 @kernel(inline=True)
@@ -27,7 +28,7 @@ def _count_draws(scores: np.ndarray) -> tuple[int, int]:
     best, draws, leaders, winner = scores[0], 0, 0, 0
     for k in range(len(scores)):
         draws += scores[k] >= best
-        best = max(best, scores[k])
+        best = scores[k] if scores[k] > best else best
     for k in range(len(scores)):
         leaders += scores[k] == best
         winner += k * (scores[k] == best)
@@ -35,17 +36,17 @@ def _count_draws(scores: np.ndarray) -> tuple[int, int]:
 
 
 @kernel(inline=True)
-def _forecast(votes: np.ndarray, cutoff: np.ndarray, scores: np.ndarray) -> tuple[int, int]:
+def _forecast(votes: np.ndarray, cutoff: np.ndarray | None, scores: np.ndarray) -> tuple[int, int]:
     """The winner and the number of draws, which are fixed unless the highest score is tied."""
-    if len(cutoff) == 0:
-        return _count_draws(votes)
-    _score(votes, cutoff, scores)
-    return _count_draws(scores)
+    if cutoff is not None:
+        _score(votes, cutoff, scores)
+        return _count_draws(scores)
+    return _count_draws(votes)
 
 
 @kernel(inline=True)
 def _hold(
-    votes: np.ndarray, cutoff: np.ndarray, winners: np.ndarray, draws: np.ndarray,
+    votes: np.ndarray, cutoff: np.ndarray | None, winners: np.ndarray, draws: np.ndarray,
     scores: np.ndarray, state: np.ndarray,
 ) -> None:  # fmt: skip
     pending = 0
@@ -53,16 +54,16 @@ def _hold(
         if draws[row] == _TIED:
             skip_draws(state, pending)
             _score(votes[row], cutoff, scores)
-            pending, winners[row] = 0, contest(scores, 0.0, np.bool_(False), state)[1]
+            pending, winners[row] = 0, contest(scores, len(scores), 0.0, False, state)[1]
         else:
-            pending += int(np.int64(draws[row]))
+            pending += int(draws[row])
     skip_draws(state, pending)
 
 
 @kernel
 def vote(
     rows: np.ndarray, leaves: np.ndarray, labels: np.ndarray, truth: np.ndarray, votes: np.ndarray,
-    cutoff: np.ndarray, winners: np.ndarray, draws: np.ndarray, scores: np.ndarray,
+    cutoff: np.ndarray | None, winners: np.ndarray, draws: np.ndarray, scores: np.ndarray,
     state: np.ndarray, errors: np.ndarray,
 ) -> None:  # fmt: skip
     """Add a tree's votes for `rows`, and hold the election of every row that has any.
@@ -90,7 +91,7 @@ def vote(
 
 @kernel
 def _elect_all(
-    votes: np.ndarray, cutoff: np.ndarray, winners: np.ndarray, draws: np.ndarray,
+    votes: np.ndarray, cutoff: np.ndarray | None, winners: np.ndarray, draws: np.ndarray,
     scores: np.ndarray, state: np.ndarray,
 ) -> None:  # fmt: skip
     for row in range(len(votes)):
@@ -98,9 +99,9 @@ def _elect_all(
     _hold(votes, cutoff, winners, draws, scores, state)
 
 
-def unequal(cutoff: np.ndarray) -> np.ndarray:
+def unequal(cutoff: np.ndarray) -> np.ndarray | None:
     """`cutoff` in the form that the kernels take."""
-    return np.empty(0) if (cutoff == cutoff[0]).all() else cutoff.copy()
+    return None if (cutoff == cutoff[0]).all() else cutoff.copy()
 
 
 def elect(votes: np.ndarray, cutoff: np.ndarray, state: np.ndarray) -> np.ndarray:

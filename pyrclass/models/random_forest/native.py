@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,10 +13,12 @@ from pyrclass.core.jit import uncompiled_if_small
 from pyrclass.core.progress import Progress
 from pyrclass.core.rng import Rng
 from pyrclass.core.threads import blocks, stop_flag, thread_count, thread_map
-from pyrclass.models.random_forest.grower import Grower, Grown, Shuffled, Task, prepare
+from pyrclass.models.random_forest.grower import Grower, Grown
+from pyrclass.models.random_forest.importance import Shuffled, Shuffler
 from pyrclass.models.random_forest.problem import Problem
 from pyrclass.models.random_forest.record import ForestRecord
 from pyrclass.models.random_forest.tally import Tally
+from pyrclass.models.random_forest.task import Task, prepare
 
 # With smaller trees, threads spend their time waiting for the interpreter.
 _THREADED_TREE_STEPS = 5000
@@ -30,6 +32,21 @@ class _Finished(NamedTuple):
     rng: Rng
 
 
+class _InOrder:
+    """Hands on numbered results in order, whichever thread finishes first."""
+
+    def __init__(self, take: Callable[..., None]) -> None:
+        self._take, self._lock, self._taken = take, threading.Lock(), 0
+        self._waiting: dict[int, tuple[Any, ...]] = {}
+
+    def put(self, number: int, *result: Any) -> None:
+        with self._lock:
+            self._waiting[number] = result
+            while self._taken in self._waiting:
+                self._take(*self._waiting.pop(self._taken))
+                self._taken += 1
+
+
 def _tree_steps(problem: Problem) -> float:
     size = sum(problem.sampsize)
     shuffles = problem.importance * len(problem.frame.columns) * problem.n_perm
@@ -37,85 +54,89 @@ def _tree_steps(problem: Problem) -> float:
 
 
 def fit(problem: Problem, rng: Rng, n_jobs: int | None = None) -> ForestRecord:
-    steps = problem.ntree * _tree_steps(problem)
-    with uncompiled_if_small("random_forest", steps), Progress(problem.ntree, "Trees") as progress:
+    ntree, tree_steps = problem.ntree, _tree_steps(problem)
+    steps = ntree * tree_steps
+    threads = min(thread_count(), ntree) if tree_steps >= _THREADED_TREE_STEPS else 1
+    with uncompiled_if_small("random_forest", steps), Progress(ntree, "Trees") as progress:
         task = prepare(problem)
-        tally = Tally(problem, task)
-
-        def take(tree: _Finished) -> None:
-            tally.add(tree.grown, tree.rng.state)
-            tally.add_importance(tree.grown, tree.shuffled)
-            progress.advance()
-
+        tally = Tally(problem, task, progress)
         if problem.match_r:
-            _follow_stream(task, tally, problem.ntree, rng, steps, progress)
+            _follow_stream(task, tally, ntree, rng, threads, steps)
             return tally.record()
-        seeds = (rng.uniforms(problem.ntree) * 2**31).astype(np.int64).tolist()
+        seeds = (rng.uniforms(ntree) * 2**31).astype(np.int64).tolist()
         if n_jobs is None:
-            _on_threads(task, seeds, take, _tree_steps(problem))
+            _on_threads(task, tally, seeds, threads, steps)
         else:
-            _through_joblib(task, seeds, take, n_jobs)
+            _through_joblib(task, tally, seeds, n_jobs)
         return tally.record()
 
 
 def _follow_stream(
-    task: Task, tally: Tally, ntree: int, rng: Rng, steps: float, progress: Progress
+    task: Task, tally: Tally, ntree: int, rng: Rng, threads: int, steps: float
 ) -> None:
-    """The draws of one tree depend on all before it, so this is the work of one thread."""
-    stop, own = stop_flag(), rng.copy()
+    """The draws of one tree depend on all before it, so one thread grows at a time.
 
-    def grow_all(grower: Grower) -> None:
-        while tally.count < ntree and not stop[0]:
-            grown = grower.grow(own)
-            tally.add(grown, own.state)
-            tally.add_importance(grown, grower.shuffle(grown, own))
-            progress.advance()
+    But the number of draws for a tree's importance is known, so another can grow the next tree
+    meanwhile, unless that refills the synthetic rows.
+    """
+    stop, own, turn = stop_flag(), rng.copy(), threading.Lock()
+    grower, finished = Grower(task, stop), _InOrder(tally.finish)
+    overlaps = threads > 1 and task.shuffles > 0 and not task.unsupervised
 
-    thread_map(grow_all, [Grower(task, stop)], steps, stop)
-    # After Ctrl-C the thread may still be drawing, so it never holds the caller's stream.
+    def work(_: int) -> None:
+        shuffler = Shuffler(task, grower.x, stop)
+        while True:
+            with turn:
+                if (number := tally.count) == ntree or stop[0]:
+                    return
+                grown = grower.grow(own)
+                tally.add(grown, own.state)
+                draws = shuffler.set_aside(grown, own) if overlaps else own
+            finished.put(number, grown, shuffler.shuffle(grown, draws))
+
+    thread_map(work, range(1 + overlaps), steps, stop)
+    # After Ctrl-C a thread may still be drawing, so none ever holds the caller's stream.
     rng.state[:] = own.state
 
 
-def _grow_alone(grower: Grower, seed: int) -> _Finished:
-    rng = Rng(seed)
-    grown = grower.grow(rng)
-    return _Finished(grown, grower.shuffle(grown, rng), rng)
+def _grow_alone(
+    task: Task, seeds: Iterable[tuple[int, int]], stop: np.ndarray
+) -> Iterator[tuple[int, _Finished]]:
+    """A tree for each numbered seed."""
+    grower = Grower(task, stop)
+    shuffler = Shuffler(task, grower.x, stop)
+    for number, seed in seeds:
+        rng = Rng(seed)
+        grown = grower.grow(rng)
+        yield number, _Finished(grown, shuffler.shuffle(grown, rng), rng)
 
 
-def _on_threads(
-    task: Task, seeds: Sequence[int], take: Callable[[_Finished], None], tree_steps: float
-) -> None:
-    stop, lock = stop_flag(), threading.Lock()
-    numbers, waiting, taken = iter(range(len(seeds))), {}, 0
+def _take(tally: Tally, tree: _Finished) -> None:
+    tally.add(tree.grown, tree.rng.state)
+    tally.finish(tree.grown, tree.shuffled)
+
+
+def _on_threads(task: Task, tally: Tally, seeds: Sequence[int], threads: int, steps: float) -> None:
+    stop, numbered, finished = stop_flag(), enumerate(seeds), _InOrder(_take)
 
     def work(_: int) -> None:
-        nonlocal taken
-        grower = Grower(task, stop)
-        for number in numbers:
-            waiting[number] = _grow_alone(grower, seeds[number])
-            with lock:
-                while taken in waiting and not stop[0]:
-                    take(waiting.pop(taken))
-                    taken += 1
+        for number, tree in _grow_alone(task, numbered, stop):
             if stop[0]:
                 return
+            finished.put(number, tally, tree)
 
-    threads = min(thread_count(), len(seeds)) if tree_steps >= _THREADED_TREE_STEPS else 1
-    thread_map(work, range(threads), len(seeds) * tree_steps, stop)
+    thread_map(work, range(threads), steps, stop)
 
 
 def _grow_batch(task: Task, seeds: Sequence[int]) -> list[_Finished]:
-    grower = Grower(task, stop_flag())
-    return [_grow_alone(grower, seed) for seed in seeds]
+    return [tree for _, tree in _grow_alone(task, enumerate(seeds), stop_flag())]
 
 
-def _through_joblib(
-    task: Task, seeds: Sequence[int], take: Callable[[_Finished], None], n_jobs: int
-) -> None:
+def _through_joblib(task: Task, tally: Tally, seeds: Sequence[int], n_jobs: int) -> None:
     import joblib
 
     length = math.ceil(len(seeds) / (_BATCHES_PER_WORKER * joblib.effective_n_jobs(n_jobs)))
     calls = (joblib.delayed(_grow_batch)(task, seeds[part]) for part in blocks(len(seeds), length))
     for batch in joblib.Parallel(n_jobs, return_as="generator", max_nbytes=None)(calls):
         for tree in batch:
-            take(tree)
+            _take(tally, tree)

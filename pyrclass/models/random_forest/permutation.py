@@ -176,6 +176,17 @@ def _total(values: np.ndarray, count: int, total: float) -> float:
     return total
 
 
+@kernel(inline=True)
+def _divide_by_rows(gains: np.ndarray, y: np.ndarray) -> None:
+    """Each column by the number of rows in its class, and the last by that of all."""
+    for k in range(gains.shape[1]):
+        size = 0
+        for i in range(len(y)):
+            size += (y[i] == k) | (k == gains.shape[1] - 1)
+        for j in range(len(gains) if size else 0):
+            gains[j, k] /= size
+
+
 @kernel
 def permute(
     tree: Tree, x: np.ndarray, y: np.ndarray, rows: np.ndarray, leaves: np.ndarray, layout: Layout,
@@ -184,7 +195,7 @@ def permute(
 ) -> None:  # fmt: skip
     """Add to `gains[j]` what shuffling predictor j among the out-of-bag `rows` costs.
 
-    That is the rise in mean squared error, or the number of right answers lost in each class and
+    That is the rise in mean squared error, or the share of right answers lost in each class and
     overall. `local[j]` gets each row's part, unless it is empty. `y` belongs to `rows`.
     """
     _lay_out(tree, leaves, layout, moves)
@@ -210,3 +221,5 @@ def permute(
                 _square_errors(point, y, leaves, moves.squares)
         if not overall:
             gains[j, 0] = (shuffled_loss / shuffles - loss) / count
+    if overall:
+        _divide_by_rows(gains, y)

@@ -17,7 +17,7 @@ BLOCK_ROWS = 1024
 
 
 class Tree(NamedTuple):
-    """`Nodes` explains the arrays. `is_factor` has an entry for each predictor, or none at all."""
+    """`NODE` explains the arrays. `is_factor` has an entry for each predictor, or none at all."""
 
     variable: np.ndarray
     left: np.ndarray
@@ -66,20 +66,6 @@ def descend(
                 j = np.uint32(tree.variable[leaves[i]])
                 leaves[i] = child(tree, leaves[i], j, x[j, rows[i]])
             count = keep_moving(tree.left, leaves, active, count)
-
-
-@kernel
-def descend_outside(
-    tree: Tree, x: np.ndarray, counts: np.ndarray, rows: np.ndarray, leaves: np.ndarray,
-    active: np.ndarray,
-) -> int:  # fmt: skip
-    """List the rows that are out of bag, with their leaves, and count them."""
-    size = 0
-    for row in range(len(counts)):
-        rows[size] = row
-        size += counts[row] == 0
-    descend(tree, x, rows[:size], leaves, active)
-    return size
 
 
 @kernel

@@ -5,12 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from pyrclass.core.frame import ModelFrame
-from pyrclass.models.random_forest.grower import Grown, Shuffled, Task
+from pyrclass.core.progress import Progress
+from pyrclass.models.random_forest.grower import Grown
+from pyrclass.models.random_forest.importance import Shuffled
 from pyrclass.models.random_forest.outcomes import Means, Votes
 from pyrclass.models.random_forest.problem import Problem
 from pyrclass.models.random_forest.proximity import ABSENT, count_shared, divide_by_trees_outside
 from pyrclass.models.random_forest.record import ForestOutcome, ForestRecord, ForestTrees
 from pyrclass.models.random_forest.routing import Tree, descend
+from pyrclass.models.random_forest.task import Task
 
 
 def _leaves(tree: Tree, x: np.ndarray) -> np.ndarray:
@@ -20,8 +23,8 @@ def _leaves(tree: Tree, x: np.ndarray) -> np.ndarray:
 
 
 class Tally:
-    def __init__(self, problem: Problem, task: Task) -> None:
-        self._problem, self._centre = problem, task.centre
+    def __init__(self, problem: Problem, task: Task, progress: Progress) -> None:
+        self._problem, self._centre, self._progress = problem, task.centre, progress
         self.count = 0
         (p, n), ntree, test = problem.frame.columns.shape, problem.ntree, problem.test
         self._oob = self._running(len(task.y), task.y)
@@ -61,7 +64,9 @@ class Tally:
         self._impurity += grown.impurity
         self.count += 1
 
-    def add_importance(self, grown: Grown, shuffled: Shuffled | None) -> None:
+    def finish(self, grown: Grown, shuffled: Shuffled | None) -> None:
+        """Take in the importance of a tree that has been added."""
+        self._progress.advance()
         if shuffled is not None:
             self._gains += shuffled.gains
             with np.errstate(over="ignore"):

@@ -1,82 +1,111 @@
-"""A classification node in R's own order of summation, for the calls too close to make quickly."""
+"""R's own scores in a classification. Unless the weights are whole, they need R's order of sums."""
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
-from pyrclass.models.random_forest.growing.columns import Columns
-from pyrclass.models.random_forest.growing.contest import highest
 from pyrclass.models.random_forest.growing.sorting import sort_keys
 from pyrclass.models.random_forest.growing.subsets import LEAST_SIDE
-from pyrclass.models.random_forest.growing.workspace import LEFT, RIGHT, ROOT, TOTAL, Sample, Scan
+from pyrclass.models.random_forest.growing.workspace import (
+    AT_ROOT,
+    LEFT,
+    ORDERED,
+    OTHER,
+    OWN,
+    RIGHT,
+    ROOT,
+    SCORE,
+    SIDE,
+    TOTAL,
+    Scan,
+    Switch,
+)
 from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
 
 
+@kernel(inline=True)
+def score_whole(gaps: np.ndarray, count: int, weight: float, ones: float, two: Switch) -> None:
+    """With whole weights a quick scan has R's sums. Of `two` classes the second weighs `ones`."""
+    for gap in range(count):
+        side, own = gaps[SIDE, gap], gaps[OWN, gap]
+        if len(two):
+            zeros, left_ones = side - own, ones - own
+            left_zeros = weight - side - left_ones
+            own, other = zeros * zeros + own * own, left_zeros * left_zeros + left_ones * left_ones
+        else:
+            other = gaps[OTHER, gap]
+        gaps[SCORE, np.uint64(count - 1 - gap)] = other / (weight - side) + own / side
+
+
 @kernel
-def sort_rows(places: np.ndarray, rows: np.ndarray, keys: np.ndarray, counters: np.ndarray) -> int:
-    """Sort keys of `rows` by their `places`, and say which row of `keys` has them."""
+def _sort_items(places: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> int:
+    """Sort keys of the node's items by their rows' `places`, and say which row has them."""
     for i in range(len(rows)):
-        keys[0, i] = np.int64(places[rows[i]]) << ROW_BITS | np.int64(rows[i])
-    return sort_keys(keys, counters, len(rows), np.int64(0), len(places))
+        keys[0, i] = np.int64(places[rows[i]]) << ROW_BITS | i
+    return sort_keys(keys, len(rows), 0, len(places))
+
+
+@kernel(inline=True)
+def total_classes(sample: np.ndarray, rows: np.ndarray, count: int, totals: np.ndarray) -> None:
+    clear(totals)
+    for i in range(count):
+        row = sample[rows[i]]
+        totals[np.uint32(row["y"])] += row["weight"]
 
 
 @kernel
 def arrange(
-    places: np.ndarray, sample: Sample, scan: Scan, sums: np.ndarray, rows: np.ndarray,
-    sorted_by: int, is_root: bool, out: np.ndarray,
+    places: np.ndarray, sample: np.ndarray, scan: Scan, sums: np.ndarray, node: Any,
+    rows: np.ndarray, order: np.ndarray,
 ) -> None:  # fmt: skip
-    """Put `rows` in `out` as R holds them, and total their classes in that order."""
-    if sorted_by < 0:
-        for i in range(len(rows)):
-            out[i] = rows[i]
-    else:
-        keys = scan.keys[sort_rows(places[sorted_by], rows, scan.keys, scan.counters)]
-        for i in range(len(rows)):
-            out[i] = keys[i] & ROW_MASK
-    totals = sums[TOTAL]
-    for k in range(len(totals)):
-        totals[k] = sums[ROOT, k] if is_root else 0.0
-    if not is_root:
-        for i in range(len(rows)):
-            totals[np.uint32(sample.y[out[i]])] += sample.weight[out[i]]
+    """List the items in the `order` in which R holds them, and total their classes in it.
+
+    Each also gets its `place`: its slot if those present stood in the order of the classes.
+    """
+    (items, keys, _, _), j, size = scan, node["sorted_by"], len(rows)
+    source = _sort_items(places[j], rows, keys) if j >= 0 else 0
+    for i in range(size):
+        keys[0, i] = keys[source, i] & ROW_MASK if j >= 0 else i
+        order[i] = rows[keys[0, i]]
+    total_classes(sample, order, size, sums[TOTAL])
+    width = 0
+    for k in range(sums.shape[1]):
+        total = sums[TOTAL, k] = sums[ROOT if j == AT_ROOT else TOTAL, k]
+        sums[LEFT, k], sums[ORDERED, np.uint64(width)] = width, total
+        width += (total > 0) | (sums.shape[1] == 2)
+    for i in range(size):
+        order[i] = keys[0, i]
+        items[i]["place"] = np.uint32(sums[LEFT, np.uint32(sample[rows[i]]["y"])])
 
 
 @kernel
-def plain_class_gaps(
-    ranks: np.ndarray, places: np.ndarray, sample: Sample, scan: Scan, sums: np.ndarray,
+def score_in_order(
+    ranks: np.ndarray, places: np.ndarray, scan: Scan, sums: np.ndarray, width: int,
     rows: np.ndarray,
 ) -> int:  # fmt: skip
-    """R's scores in rising order. Gap g lies between the ranks `marks[g]` and `marks[g + 1]`."""
-    keys = scan.keys[sort_rows(places, rows, scan.keys, scan.counters)]
+    """Score the gaps of an arranged node that has `width` slots, and count them."""
+    keys = scan.keys[_sort_items(places, rows, scan.keys)]
     left, right = sums[LEFT], sums[RIGHT]
     side = own = other_side = other = 0.0
-    for k in range(len(left)):
-        left[k], right[k] = 0.0, sums[TOTAL, k]
+    for k in range(width):
+        left[k], right[k] = 0.0, sums[ORDERED, k]
         other += right[k] * right[k]
         other_side += right[k]
-    gaps = 0
-    scan.marks[0] = ranks[keys[0] & ROW_MASK]
+    count = 0
     for i in range(len(rows) - 1):
-        row, following = keys[i] & ROW_MASK, keys[i + 1] & ROW_MASK
-        moved, label = sample.weight[row], np.uint32(sample.y[row])
-        own += moved * (2 * left[label] + moved)
-        other += moved * (moved - 2 * right[label])
+        at, following = keys[i] & ROW_MASK, keys[i + 1] & ROW_MASK
+        moved, slot = scan.items[at]["weight"], scan.items[at]["place"]
+        own += moved * (2 * left[slot] + moved)
+        other += moved * (moved - 2 * right[slot])
         side, other_side = side + moved, other_side - moved
-        left[label] += moved
-        right[label] -= moved
-        if ranks[row] != ranks[following]:
-            usable = min(side, other_side) > LEAST_SIDE
-            scan.scores[gaps] = own / side + other / other_side if usable else -np.inf
-            gaps += 1
-            scan.marks[gaps] = ranks[following]
-    return gaps
-
-
-@kernel(inline=True)
-def plain_best(
-    columns: Columns, j: int, sample: Sample, scan: Scan, sums: np.ndarray, rows: np.ndarray
-) -> float:
-    """R's own score for the best cut of predictor `j`."""
-    gaps = plain_class_gaps(columns.ranks[j], columns.places[j], sample, scan, sums, rows)
-    return highest(scan.scores, gaps)
+        left[slot] += moved
+        right[slot] -= moved
+        if ranks[rows[at]] != ranks[rows[following]]:
+            usable = side > LEAST_SIDE and other_side > LEAST_SIDE
+            scan.gaps[SCORE, count] = own / side + other / other_side if usable else -np.inf
+            count += 1
+    return count

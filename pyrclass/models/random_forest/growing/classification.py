@@ -1,35 +1,54 @@
-"""Growing a classification tree."""
+"""Growing a classification tree.
+
+Three switches keep what a forest does not need from being compiled: it has `two` classes or more,
+`uneven` weights whose sums depend on their order, and `wide` factors with over ten levels.
+"""
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
+from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
 from pyrclass.core.rng_kernels import skip_draws
-from pyrclass.models.random_forest.growing.class_order import arrange, plain_best, plain_class_gaps
+from pyrclass.models.random_forest.growing.class_order import (
+    arrange,
+    score_in_order,
+    score_whole,
+    total_classes,
+)
 from pyrclass.models.random_forest.growing.columns import Columns
-from pyrclass.models.random_forest.growing.contest import ROUNDOFF, contest, rehearse
-from pyrclass.models.random_forest.growing.gaps import class_gaps, mean_gaps
+from pyrclass.models.random_forest.growing.contest import ROUNDOFF, contest, highest, rehearse
+from pyrclass.models.random_forest.growing.gaps import class_gaps, mean_gaps, ranks_around
 from pyrclass.models.random_forest.growing.nodes import (
     add_children,
     divide_rows,
-    list_sampled,
+    list_rows,
     midpoint,
     pick_candidate,
-    plant,
     return_candidates,
+    start_node,
 )
 from pyrclass.models.random_forest.growing.subsets import best_subset
 from pyrclass.models.random_forest.growing.workspace import (
+    AT_ROOT,
+    BY_NODE,
     CLASS_WEIGHT,
-    QUICK_TOTAL,
+    LABEL,
+    ORDERED,
+    PRESENT,
     ROOT,
+    SCORE,
+    SLOT,
+    SPARE,
     TOTAL,
-    Classes,
-    Nodes,
+    UNSORTED,
+    Growth,
     Rules,
-    Sample,
     Scan,
+    Switch,
 )
 
 # Below every score, since a split without gain is accepted.
@@ -37,183 +56,211 @@ _NO_SCORE = -1e25
 _UNLABELLED = -1.0
 
 
-@kernel
-def weigh_classes(sample: Sample, sums: np.ndarray) -> int:
-    """Count and weigh the drawn rows. Gives the number of classes among them."""
-    for row in range(len(sample.counts)):
-        sample.counts[row], sample.weight[row] = 0, 0.0
-    for k in range(sums.shape[1]):
-        sums[ROOT, k] = 0.0
-    for row in sample.drawn:
-        label = np.uint32(sample.y[row])
-        sample.counts[row] += 1
-        sample.weight[row] += sums[CLASS_WEIGHT, label]
+@kernel(inline=True)
+def _weigh(drawn: np.ndarray, sample: np.ndarray, sums: np.ndarray) -> bool:
+    """Weigh the drawn rows, and say whether they are of several classes."""
+    for i in range(len(sample)):
+        sample[i]["weight"] = 0.0
+    clear(sums[ROOT])
+    first, mixed = sample[drawn[0]]["y"], False
+    for i in range(len(drawn)):
+        row = sample[drawn[i]]
+        label = np.uint32(row["y"])
+        row["weight"] += sums[CLASS_WEIGHT, label]
         sums[ROOT, label] += sums[CLASS_WEIGHT, label]
-    found = 0
-    for k in range(sums.shape[1]):
-        found += sums[ROOT, k] > 0
-    return found
+        mixed |= row["y"] != first
+    return mixed
 
 
 @kernel(inline=True)
-def _survey_two(sample: Sample, scan: Scan, totals: np.ndarray, rows: np.ndarray) -> int:
+def _survey_two(sample: np.ndarray, rows: np.ndarray, items: np.ndarray, sums: np.ndarray) -> int:
+    """Fill the items and totals of a node, and count its classes."""
     first = second = 0.0
     for i in range(len(rows)):
-        weight = sample.weight[rows[i]]
-        value = weight * sample.y[rows[i]]
-        scan.weight[i], scan.value[i] = weight, value
-        first += weight - value
-        second += value
-    totals[0], totals[1] = first, second
-    return 2 if first > 0 and second > 0 else 1
+        row, item = sample[rows[i]], items[i]
+        weight, value = row["weight"], row["weight"] * row["y"]
+        item["weight"], item["value"], item["slot"] = weight, value, row["y"] > 0
+        first, second = first + (weight - value), second + value
+    sums[PRESENT, 0], sums[PRESENT, 1] = first, second
+    return (first > 0) + (second > 0) * 1
 
 
 @kernel(inline=True)
-def _survey_many(sample: Sample, scan: Scan, classes: Classes, rows: np.ndarray) -> int:
-    """Number the classes that are present, so that no scan spends time on the others."""
-    slots, totals, width = classes.slots, classes.sums[QUICK_TOTAL], 0
+def _survey_many(sample: np.ndarray, rows: np.ndarray, items: np.ndarray, sums: np.ndarray) -> int:
+    """Only the classes that are present get a slot, so that no scan spends time on the others."""
     for i in range(len(rows)):
-        scan.slot[i], scan.weight[i] = np.uint32(sample.y[rows[i]]), sample.weight[rows[i]]
+        row = sample[rows[i]]
+        items[i]["weight"], items[i]["slot"] = row["weight"], np.uint32(row["y"])
+    width = 0
     for i in range(len(rows)):
-        label = scan.slot[i]
-        if slots[label] < 0:
-            classes.present[width], totals[width], slots[label] = label, 0.0, width
+        item, label = items[i], items[i]["slot"]
+        if sums[SLOT, label] < 0:
+            sums[SLOT, label], sums[LABEL, width], sums[PRESENT, width] = width, label, 0.0
             width += 1
-        slot = np.uint32(slots[label])
-        scan.slot[i] = slot
-        totals[slot] += scan.weight[i]
+        slot = item["slot"] = np.uint32(sums[SLOT, label])
+        sums[PRESENT, slot] += item["weight"]
     for place in range(width):
-        slots[classes.present[place]] = -1
+        sums[SLOT, np.uint32(sums[LABEL, place])] = -1
     return width
 
 
 @kernel(inline=True)
-def _error_bound(rules: Rules, size: int, weight: float) -> tuple[float, float]:
+def _error_bound(size: int, weight: float) -> tuple[float, float]:
     """How far a quick score can be from R's, in the form that `rehearse` takes.
 
-    Whole weights have exact sums. Otherwise the squared totals of a side, which both R and the
-    quick scan find by subtraction, drift by under 16 roundings of weight^2 for each row.
+    The squared totals of a side, which both R and the quick scan find by subtraction, drift by
+    under 16 roundings of weight^2 for each row.
     """
-    drift = 0.0 if rules.whole_weights else 16 * (size + 8) * ROUNDOFF * weight * weight * weight
-    return 64 * ROUNDOFF * weight, drift
+    return 64 * ROUNDOFF * weight, 16 * (size + 8) * ROUNDOFF * weight * weight * weight
 
 
 @kernel(inline=True)
 def _sum_and_squares(totals: np.ndarray) -> tuple[float, float]:
     weight = squares = 0.0
-    for total in totals:
-        weight, squares = weight + total, squares + total * total
+    for k in range(len(totals)):
+        weight, squares = weight + totals[k], squares + totals[k] * totals[k]
     return weight, squares
 
 
 @kernel(inline=True)
-def _quick_gaps(
-    scan: Scan, ranks: np.ndarray, rows: np.ndarray, totals: np.ndarray, two: bool, weight: float,
-    squares: float,
-) -> tuple[int, float]:  # fmt: skip
-    """The number of gaps, and what their scores lack. Two classes are scanned as 0 and 1."""
-    if two:
-        return mean_gaps(scan, ranks, rows, totals[1] / weight, 2 * weight), squares / weight
-    return class_gaps(scan, ranks, rows, totals, weight, squares), 0.0
+def _search(
+    columns: Columns, growth: Growth, scan: Scan, sums: np.ndarray, rules: Rules, node: Any,
+    rows: np.ndarray, width: int, state: np.ndarray, two: Switch, uneven: Switch, wide: Switch,
+) -> tuple[int, int, int, float]:  # fmt: skip
+    """The predictor or -1, the ranks on both sides of its cut (or its subset), and the gain.
+
+    With uneven weights the best score may be off by an `error`, until a close call settles it.
+    """
+    ranks, places, pool, order = columns.ranks, columns.places, growth.pool, growth.lists[SPARE]
+    totals, scores, exact = sums[PRESENT, :width], scan.gaps[SCORE], rules.exact
+    ordered = sums[ORDERED, :width] if len(uneven) else totals
+    weight, squares = _sum_and_squares(totals)
+    bound, base = _error_bound(len(rows), weight), squares / weight if len(two) else 0.0
+    best, error, variable, below, above, turn, arranged = _NO_SCORE, 0.0, -1, 0, 0, 0, False
+    while turn < rules.mtry or (variable < 0 and turn < len(ranks) and not exact):
+        j = pick_candidate(pool, turn, state)
+        turn, levels, count, place = turn + 1, columns.levels[j], 0, -1
+        if not levels:
+            if len(two):
+                count = mean_gaps(scan, ranks[j], rows, totals[1] / weight, 2 * weight)
+            else:
+                count = class_gaps(scan, ranks[j], rows, totals, weight, squares)
+            if len(uneven) or not exact:
+                score, off, place, draws, sure = rehearse(
+                    scan.gaps, count, weight, base, bound, best, error
+                )
+                if not exact or (sure and not rules.plain):
+                    skip_draws(state, draws * exact)
+                    if place >= 0:
+                        best, error, variable = score, off * exact, j
+                        below, above = ranks_around(scan.keys, count, place)
+                    continue
+        if len(uneven) and not arranged:
+            arranged = True
+            arrange(places, growth.sample, scan, sums, node, rows, order)
+        score, subset = best, 0
+        if levels:
+            score, subset = best_subset(
+                scan, sums, ordered, rows, order, ranks[j], levels, state, two, uneven, wide
+            )
+        if len(uneven) and error > 0 and abs(score - best) <= error:
+            own = score_in_order(ranks[variable], places[variable], scan, sums, width, rows)
+            best, error = highest(scores, own), 0.0
+        if not levels:
+            if len(uneven):
+                score_in_order(ranks[j], places[j], scan, sums, width, rows)
+            else:
+                score_whole(scan.gaps, count, weight, sums[PRESENT, 1], two)
+            best, place = contest(scores, count, best, True, state)
+            if place >= 0:
+                variable, (below, above) = j, ranks_around(scan.keys, count, place)
+        elif score > best:
+            best, error, variable, below = score, 0.0, j, subset
+    return_candidates(pool, turn)
+    if len(uneven):
+        if rules.plain_gains and error > 0:
+            arrange(places, growth.sample, scan, sums, node, rows, order)
+            own = score_in_order(ranks[variable], places[variable], scan, sums, width, rows)
+            best, arranged = highest(scores, own), True
+        weight, squares = _sum_and_squares(ordered if arranged else totals)
+    gain = best - squares / weight
+    return variable, below, above, gain if gain > 0 else 0.0
 
 
 @kernel(inline=True)
-def _search(
-    columns: Columns, sample: Sample, nodes: Nodes, scan: Scan, classes: Classes, rules: Rules,
-    node: int, rows: np.ndarray, totals: np.ndarray, state: np.ndarray,
-) -> tuple[int, int, int, float]:  # fmt: skip
-    """The predictor or -1, the ranks on both sides of its cut (or its subset), and the gain."""
-    weight, squares = _sum_and_squares(totals)
-    bound, sums, places = _error_bound(rules, len(rows), weight), classes.sums, columns.places
-    best, error, variable, below, above = _NO_SCORE, 0.0, np.int64(-1), 0, 0
-    turn, arranged, order = np.int64(0), False, nodes.sorted_by[node]
-    while turn < rules.mtry or (variable < 0 and turn < len(nodes.pool) and not rules.exact):
-        j = pick_candidate(nodes.pool, nodes.picks, turn, state)
-        turn, ranks, levels = turn + 1, columns.ranks[j], columns.levels[j]
-        if not levels and not rules.plain:
-            gaps, base = _quick_gaps(scan, ranks, rows, totals, sums.shape[1] == 2, weight, squares)
-            score, off, gap, draws, sure = rehearse(scan, gaps, weight, base, bound, best, error)
-            if sure or not rules.exact:
-                skip_draws(state, draws * rules.exact)
-                if gap >= 0:
-                    best, error, variable = score, off * rules.exact, j
-                    below, above = scan.marks[gap + 1], scan.marks[gap]
-                continue
-        if not arranged:
-            arranged = True
-            arrange(places, sample, scan, sums, rows, order, node == 0, nodes.spare)
-        score, subset, in_order = best, 0, nodes.spare[: len(rows)]
-        if levels:
-            score, subset = best_subset(sample, scan, classes, in_order, ranks, levels, state)
-        if error > 0 and abs(score - best) <= error:
-            best, error = plain_best(columns, variable, sample, scan, sums, rows), 0.0
-        if not levels:
-            gaps = plain_class_gaps(ranks, places[j], sample, scan, sums, rows)
-            best, gap = contest(scan.scores[:gaps], best, rules.exact, state)
-            if gap >= 0:
-                variable, below, above = j, scan.marks[gap], scan.marks[gap + 1]
-        elif score > best:
-            best, error, variable, below = score, 0.0, j, subset
-    return_candidates(nodes.pool, nodes.picks, turn)
-    if rules.plain_gains and error > 0:
-        arrange(places, sample, scan, sums, rows, order, node == 0, nodes.spare)
-        best, arranged = plain_best(columns, variable, sample, scan, sums, rows), True
-    weight, squares = _sum_and_squares(sums[TOTAL] if arranged else totals)
-    return int(variable), below, above, max(best - squares / weight, 0.0)
+def _place_cuts(nodes: np.ndarray, count: int, values: np.ndarray, exact: bool) -> None:
+    """This is a pass of its own, so that the processor can fetch many values at once."""
+    for number in range(count):
+        node = nodes[number]
+        cut = midpoint(values[np.uint64(node["below"])], values[np.uint64(node["above"])], exact)
+        node["point"] = cut if node["above"] else node["point"]
 
 
 @kernel(inline=True)
 def _label_leaves(
-    columns: Columns, sample: Sample, nodes: Nodes, scan: Scan, sums: np.ndarray, exact: bool,
-    count: int, state: np.ndarray,
+    places: np.ndarray, growth: Growth, scan: Scan, sums: np.ndarray, exact: bool, count: int,
+    state: np.ndarray, uneven: Switch,
 ) -> None:  # fmt: skip
-    for node in range(count):
-        if nodes.left[node]:
-            continue
-        if nodes.point[node] == _UNLABELLED:
-            rows, order = nodes.rows[nodes.bounds[node, 0] : nodes.bounds[node, 1]], nodes.sorted_by
-            arrange(columns.places, sample, scan, sums, rows, order[node], node == 0, nodes.spare)
-            nodes.point[node] = max(contest(sums[TOTAL], 0.0, exact, state)[1], 0)
-        elif exact:
+    sample, nodes, lists, _, _ = growth
+    for number in range(count):
+        node = nodes[number]
+        is_leaf = node["left"] == 0
+        if is_leaf & (node["point"] == _UNLABELLED):
+            rows = lists[BY_NODE, node["start"] : node["end"]]
+            if len(uneven):
+                arrange(places, sample, scan, sums, node, rows, lists[SPARE])
+            else:
+                total_classes(sample, rows, len(rows), sums[TOTAL])
+            label = contest(sums[TOTAL], sums.shape[1], 0.0, exact, state)[1]
+            node["point"] = label if label > 0 else 0
+        else:
             # Each class before that of a pure leaf ties with the starting score of 0.
-            skip_draws(state, int(nodes.point[node]) + 1)
+            skip_draws(state, np.int64(node["point"] + 1 if is_leaf & exact else 0.0))
 
 
 @kernel
 def grow_classification(
-    columns: Columns, sample: Sample, nodes: Nodes, scan: Scan, classes: Classes, rules: Rules,
-    state: np.ndarray, stop: np.ndarray,
-) -> int:  # fmt: skip
-    """Grow a tree on a weighed sample, breadth first, and give its number of nodes."""
-    plant(nodes, list_sampled(sample.counts, nodes.rows))
-    totals, node, count = classes.sums[QUICK_TOTAL], np.int64(0), np.int64(1)
-    while node < count:
-        rows = nodes.rows[nodes.bounds[node, 0] : nodes.bounds[node, 1]]
-        if len(totals) == 2:
-            width, mixed = 2, _survey_two(sample, scan, totals, rows) > 1
+    columns: Columns, growth: Growth, scan: Scan, sums: np.ndarray, rules: Rules,
+    drawn: np.ndarray, state: np.ndarray, stop: np.ndarray, needs_classes: bool, two: Switch,
+    uneven: Switch, wide: Switch,
+) -> tuple[int, int]:  # fmt: skip
+    """Grow a tree breadth first, and count its nodes and its sampled rows.
+
+    There are no nodes if it `needs_classes` and the rows that were drawn are all of one.
+    """
+    sample, nodes, lists, _, impurity = growth
+    if not _weigh(drawn, sample, sums) and needs_classes and not stop[0]:
+        return 0, 0
+    sampled, number, count = list_rows(sample, lists), 0, 1
+    start_node(nodes[0], 0, sampled, AT_ROOT)
+    clear(impurity)
+    while number < count:
+        node = nodes[number]
+        rows = lists[BY_NODE, node["start"] : node["end"]]
+        if len(two):
+            width, found = 2, _survey_two(sample, rows, scan.items, sums)
         else:
-            width = _survey_many(sample, scan, classes, rows)
-            mixed = width > 1
-        nodes.variable[node], nodes.left[node] = -1, 0
+            width = found = _survey_many(sample, rows, scan.items, sums)
         # A cut between two shares that differ only by rounding can leave a child empty.
-        nodes.point[node] = _UNLABELLED if mixed or not len(rows) else sample.y[rows[0]]
-        wanted = node == 0 or (mixed and len(rows) > rules.nodesize)
-        if wanted and count < rules.most_nodes and not stop[0]:
-            j, below, above, gain = _search(
-                columns, sample, nodes, scan, classes, rules, node, rows, totals[:width], state
-            )
-            if j >= 0:
-                is_subset, values = columns.levels[j] > 0, columns.distinct[columns.starts[j] :]
-                size = divide_rows(rows, nodes.spare, columns.ranks[j], below, is_subset)
-                add_children(nodes, node, count, size)
-                keeps_order = is_subset or rules.whole_weights or not rules.exact
-                order = nodes.sorted_by[node] if keeps_order else j
-                nodes.sorted_by[count] = nodes.sorted_by[count + 1] = order
-                nodes.variable[node], nodes.point[node] = j, below
-                if not is_subset:
-                    nodes.point[node] = midpoint(values[below], values[above], rules.exact)
-                nodes.impurity[j] += gain
-                count += 2
-        node += 1
-    _label_leaves(columns, sample, nodes, scan, classes.sums, rules.exact, count, state)
-    return int(count)
+        node["point"] = sample[rows[0]]["y"] if found == 1 else _UNLABELLED
+        wanted = number == 0 or (found > 1 and len(rows) > rules.nodesize)
+        number += 1
+        if not wanted or count >= rules.most_nodes or stop[0]:
+            continue
+        j, below, above, gain = _search(
+            columns, growth, scan, sums, rules, node, rows, width, state, two, uneven, wide
+        )
+        if j < 0:
+            continue
+        is_subset, start = columns.levels[j] > 0, columns.starts[j]
+        node["variable"], node["point"], sorted_by = j, below, UNSORTED
+        node["below"], node["above"] = (0, 0) if is_subset else (start + below, start + above)
+        if len(uneven) and rules.exact:
+            sorted_by = max(node["sorted_by"], UNSORTED) if is_subset else j
+        size = divide_rows(rows, lists[SPARE], columns.ranks[j], below, is_subset)
+        add_children(nodes, node, count, size, sorted_by)
+        impurity[j] += gain
+        count += 2
+    _place_cuts(nodes, count, columns.distinct, rules.exact)
+    _label_leaves(columns.places, growth, scan, sums, rules.exact, count, state, uneven)
+    return count, sampled

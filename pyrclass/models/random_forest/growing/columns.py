@@ -9,7 +9,7 @@ import numpy as np
 from pyrclass.core.jit import kernel
 from pyrclass.core.rng_kernels import uniform
 from pyrclass.core.threads import blocks, thread_map
-from pyrclass.models.random_forest.growing.sorting import COUNTERS, sort_as_r
+from pyrclass.models.random_forest.growing.sorting import new_keys, sort_as_r
 from pyrclass.trees.ordering import ROW_BITS, ROW_MASK, sorted_entries
 
 _CELLS_PER_TASK = 100_000
@@ -60,13 +60,14 @@ def ranked(x: np.ndarray, levels: np.ndarray) -> Columns:
 
 
 @kernel
-def _place_rows(ranks: np.ndarray, places: np.ndarray, keys: np.ndarray, stack: np.ndarray) -> None:
-    for j in range(len(ranks)):
-        for row in range(len(keys)):
-            keys[row] = np.int64(ranks[j, row]) << ROW_BITS | row
-        sort_as_r(keys, stack, len(keys))
-        for place in range(len(keys)):
-            places[j, keys[place] & ROW_MASK] = place
+def _place_rows(ranks: np.ndarray, places: np.ndarray, keys: np.ndarray) -> None:
+    p, n = ranks.shape
+    for j in range(p):
+        for row in range(n):
+            keys[0, row] = np.int64(ranks[j, row]) << ROW_BITS | row
+        sort_as_r(keys, n)
+        for place in range(n):
+            places[j, keys[0, place] & ROW_MASK] = place
 
 
 def with_tie_order(columns: Columns) -> Columns:
@@ -77,8 +78,7 @@ def with_tie_order(columns: Columns) -> Columns:
         if (np.diff(columns.starts[part.start : part.stop + 1]) == n).all():
             places[part] = ranks[part]
         else:
-            scratch = np.empty(n, np.int64), np.empty(COUNTERS, np.uint32)
-            _place_rows(ranks[part], places[part], *scratch)
+            _place_rows(ranks[part], places[part], new_keys(n))
 
     thread_map(place, _column_blocks(ranks), 10 * ranks.size)
     return columns._replace(places=places)

@@ -10,25 +10,30 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.core.rng_kernels import skip_draws, uniform
-from pyrclass.models.random_forest.growing.workspace import Scan
+from pyrclass.models.random_forest.growing.workspace import QUICK, SIDE
 
 # The largest relative error of one rounding.
 ROUNDOFF = 2.0**-53
 
 
-@kernel
-def contest(scores: np.ndarray, best: float, single: bool, state: np.ndarray) -> tuple[float, int]:
+@kernel(inline=True)
+def contest(
+    scores: np.ndarray, count: int, best: float, single: bool, state: np.ndarray
+) -> tuple[float, int]:
     """The best score and its place, or -1. With `single`, R rounds 1/t to single precision."""
-    choice, turns = -1, 1
-    for place in range(len(scores)):
-        if scores[place] > best:
-            best, choice, turns = scores[place], place, 2
-            skip_draws(state, 1)
-        elif scores[place] == best:
-            turns += 1
+    choice, turns, leads = -1, 1, 0
+    for place in range(count):
+        score = scores[place]
+        if score == best:
+            skip_draws(state, leads)
+            turns, leads = 3 if leads else turns + 1, 0
             chance = np.float64(np.float32(1 / turns)) if single else np.float64(1 / turns)
-            if uniform(state) < chance:
-                choice = place
+            choice = place if uniform(state) < chance else choice
+        wins = score > best
+        leads += wins
+        choice = place if wins else choice
+        best = score if wins else best
+    skip_draws(state, leads)
     return best, choice
 
 
@@ -36,14 +41,14 @@ def contest(scores: np.ndarray, best: float, single: bool, state: np.ndarray) ->
 def highest(scores: np.ndarray, count: int) -> float:
     best = -np.inf
     for place in range(count):
-        best = max(best, scores[place])
+        best = scores[place] if scores[place] > best else best
     return best
 
 
 @kernel(inline=True)
 def rehearse(
-    scan: Scan,
-    gaps: int,
+    gaps: np.ndarray,
+    count: int,
     weight: float,
     base: float,
     bound: tuple[float, float],
@@ -53,18 +58,19 @@ def rehearse(
     """The contest over a quick scan, in R's order, against a `best` that may be off by `error`.
 
     A score is within `bound[0] + bound[1] / (left weight * right weight)` of R's. The result is
-    the best score, its error, its gap or -1, the number of draws, and whether all that is sure.
+    the best score, its error, its place or -1, the number of draws, and whether all that is sure.
     """
     choice, draws, sure = -1, 0, True
-    for gap in range(gaps - 1, -1, -1):
-        side = scan.sides[np.uint64(gap)]
+    for place in range(count):
+        gap = np.uint64(count - 1 - place)
+        side = gaps[SIDE, gap]
         inverse = 1 / (side * (weight - side))
-        score = scan.scores[np.uint64(gap)] * inverse + base
+        score = gaps[QUICK, gap] * inverse + base
         own = bound[0] + bound[1] * inverse
         sure &= abs(score - best) > own + error
         wins = score > best
         draws += wins
-        choice = gap if wins else choice
+        choice = place if wins else choice
         error = own if wins else error
         best = score if wins else best
     return best, error, choice, draws, sure

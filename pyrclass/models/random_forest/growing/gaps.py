@@ -1,138 +1,167 @@
 """Scoring every gap of a predictor quickly, with sums in whatever order is cheapest.
 
 A scan runs from the highest value down, so it can leave out the rows with the column's lowest
-value, which in sparse data are most. For gap g it leaves the weight on the right in `sides[g]`,
-the score times the weights of both sides in `scores[g]`, and the ranks above and below in
-`marks[g]` and `marks[g + 1]`. A narrow range of ranks is binned, and a wide one sorted.
+value, which in sparse data are most. A narrow range of ranks is binned, and a wide one sorted.
+
+For the g-th gap from the top, `keys[MARKS, g]` gets the rank above it, and `gaps[:, g]`:
+
+| Row | Value |
+|---|---|
+| `SIDE` | The weight on the right. |
+| `QUICK` | The score times the weights of both sides. |
+| `OWN` | The right side's weighted sum of the response, or its sum of squared class totals. |
+| `OTHER` | The left side's sum of squared class totals. |
+
+`gaps[SCORE]` is for R's own scores, by their place in R's contest, which starts at the bottom.
 """
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from pyrclass.core.jit import kernel
-from pyrclass.models.random_forest.growing.sorting import sort_keys
-from pyrclass.models.random_forest.growing.workspace import BINS_PER_ROW, Scan
+from pyrclass.models.random_forest.growing.sorting import MARKS, sort_keys
+from pyrclass.models.random_forest.growing.workspace import (
+    BINS_PER_ROW,
+    OTHER,
+    OWN,
+    QUICK,
+    SIDE,
+    Scan,
+)
 from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
 
 
 @kernel(inline=True)
-def _gather(ranks: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> tuple[int, int, int]:
+def ranks_around(keys: np.ndarray, count: int, place: int) -> tuple[int, int]:
+    """The ranks below and above the gap that has this `place` from the bottom, among `count`."""
+    return keys[MARKS, count - place], keys[MARKS, count - place - 1]
+
+
+@kernel(inline=True)
+def _gather(ranks: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> tuple[int, Any, Any]:
     """Keys for the rows, without those of rank 0 if they are many. Gives their number and range.
 
     Dropping is a pass of its own, so that the processor can fetch many ranks at once.
     """
-    zeros, below, high = 0, np.int64(ROW_MASK), np.int64(0)
-    for i in range(len(rows)):
+    size, zeros, below, high = len(rows), 0, ROW_MASK, 0
+    for i in range(size):
         keys[i] = ranks[rows[i]]
-    for i in range(len(rows)):
+    for i in range(size):
         rank = keys[i]
-        keys[i] = rank << ROW_BITS | i
+        keys[i], lower = rank << ROW_BITS | i, (rank - 1) & ROW_MASK
         zeros += rank == 0
-        below, high = min(below, (rank - 1) & ROW_MASK), max(high, rank)
-    if 8 * zeros < len(rows):
-        return len(rows), 0 if zeros else int(below + 1), int(high)
+        below, high = lower if lower < below else below, rank if rank > high else high
+    if 8 * zeros < size:
+        return size, 0 if zeros else below + 1, high
     count = 0
-    for i in range(len(rows)):
-        key = keys[i]
-        keys[np.uint64(count)] = key
+    for i in range(size):
+        key = keys[np.uint64(count)] = keys[i]
         count += key > ROW_MASK
-    return count, int(below + 1), int(high)
+    return count, below + 1, high
 
 
 @kernel(inline=True)
 def scan_mean_bins(scan: Scan, low: int, high: int, mean: float, scale: float) -> int:
     """Bins hold a weight and a weighted sum. Gives the number of bins in use."""
+    _, keys, bins, gaps = scan
     groups, side, total = 0, 0.0, 0.0
-    for place in range(high - low, -1, -1):
-        weight = scan.bins[np.uint64(2 * place)]
-        side += weight
-        total += scan.bins[np.uint64(2 * place + 1)]
-        excess, at = total - mean * side, np.uint64(groups)
-        scan.sides[at], scan.scores[at], scan.marks[at] = side, scale * excess * excess, low + place
+    for step in range(high - low + 1):
+        cell, at = 2 * (high - low - step), np.uint64(groups)
+        weight = bins[np.uint64(cell)]
+        side, total = side + weight, total + bins[np.uint64(cell + 1)]
+        excess = total - mean * side
+        gaps[SIDE, at], gaps[OWN, at], gaps[QUICK, at] = side, total, scale * excess * excess
+        keys[MARKS, at] = high - step
         groups += weight > 0
     return groups
 
 
 @kernel(inline=True)
-def _scan_mean_keys(scan: Scan, keys: np.ndarray, count: int, mean: float, scale: float) -> int:
-    groups, side, total, previous = 0, 0.0, 0.0, np.int64(-1)
-    for i in range(count - 1, -1, -1):
-        key = keys[np.uint64(i)]
-        rank, item = key >> ROW_BITS, key & ROW_MASK
+def _scan_mean_keys(scan: Scan, row: int, count: int, mean: float, scale: float) -> int:
+    items, keys, _, gaps = scan
+    groups, side, total, previous = 0, 0.0, 0.0, -1
+    for step in range(count):
+        key = keys[np.uint64(row), np.uint64(count - 1 - step)]
+        rank, item = key >> ROW_BITS, items[key & ROW_MASK]
         groups += rank != previous
-        previous = rank
-        side += scan.weight[item]
-        total += scan.value[item]
+        side, total, previous = side + item["weight"], total + item["value"], rank
         excess, at = total - mean * side, np.uint64(groups - 1)
-        scan.sides[at], scan.scores[at], scan.marks[at] = side, scale * excess * excess, rank
+        gaps[SIDE, at], gaps[OWN, at], gaps[QUICK, at] = side, total, scale * excess * excess
+        keys[MARKS, at] = rank
     return groups
 
 
 @kernel(inline=True)
 def mean_gaps(scan: Scan, ranks: np.ndarray, rows: np.ndarray, mean: float, scale: float) -> int:
     """The gaps for a numeric response, or for two classes as 0 and 1. Gives their number."""
-    keys = scan.keys[0]
-    count, low, high = _gather(ranks, rows, keys)
+    items, keys, bins, _ = scan
+    count, low, high = _gather(ranks, rows, keys[0])
     if count == 0 or (count == len(rows) and low == high):
         return 0
-    if 2 * (high - low + 1) < BINS_PER_ROW * (count + 4):
-        for place in range(2 * (high - low + 1)):
-            scan.bins[place] = 0.0
+    cells = 2 * (high - low + 1)
+    if cells < BINS_PER_ROW * (count + 4):
+        for cell in range(cells):
+            bins[cell] = 0.0
         for i in range(count):
-            at, item = 2 * ((keys[i] >> ROW_BITS) - low) & ROW_MASK, keys[i] & ROW_MASK
-            scan.bins[at] += scan.weight[item]
-            scan.bins[at + 1] += scan.value[item]
+            key = keys[0, i]
+            at, item = 2 * ((key >> ROW_BITS) - low) & ROW_MASK, items[key & ROW_MASK]
+            bins[at] += item["weight"]
+            bins[at + 1] += item["value"]
         groups = scan_mean_bins(scan, low, high, mean, scale)
     else:
-        keys = scan.keys[sort_keys(scan.keys, scan.counters, count, low, high)]
-        groups = _scan_mean_keys(scan, keys, count, mean, scale)
-    scan.marks[groups] = 0
+        groups = _scan_mean_keys(scan, sort_keys(keys, count, low, high), count, mean, scale)
+    keys[MARKS, groups] = 0
     return groups - (count == len(rows))
+
+
+@kernel(inline=True)
+def _note(gaps: np.ndarray, at: Any, side: float, own: float, other: float, weight: float) -> None:
+    gaps[SIDE, at], gaps[OWN, at], gaps[OTHER, at] = side, own, other
+    gaps[QUICK, at] = own * (weight - side) + other * side
 
 
 @kernel(inline=True)
 def _scan_class_bins(
     scan: Scan, low: int, high: int, totals: np.ndarray, weight: float, squares: float
 ) -> int:
-    groups, width, previous = 0, len(totals), 0.0
+    _, keys, bins, gaps = scan
+    groups, width = 0, len(totals)
     # Each bin takes in the one above it, starting from an empty one beyond `high`.
-    for place in range(high - low, -1, -1):
-        side = own = crossed = 0.0
+    for step in range(high - low + 1):
+        side = own = crossed = added = 0.0
         for k in range(width):
-            at = place * width + k
-            right = scan.bins[np.uint64(at)] + scan.bins[np.uint64(at + width)]
-            scan.bins[np.uint64(at)] = right
-            side += right
-            own += right * right
-            crossed += right * totals[k]
-        scan.scores[groups] = own * (weight - side) + (squares - 2 * crossed + own) * side
-        scan.sides[groups], scan.marks[groups] = side, low + place
-        groups += side > previous
-        previous = side
+            at = (high - low - step) * width + k
+            cell = bins[np.uint64(at)]
+            right = bins[np.uint64(at)] = cell + bins[np.uint64(at + width)]
+            side, added = side + right, added + cell
+            own, crossed = own + right * right, crossed + right * totals[k]
+        _note(gaps, np.uint64(groups), side, own, squares - 2 * crossed + own, weight)
+        keys[MARKS, np.uint64(groups)] = high - step
+        groups += added > 0
     return groups
 
 
 @kernel(inline=True)
 def _scan_class_keys(
-    scan: Scan, keys: np.ndarray, count: int, totals: np.ndarray, weight: float, squares: float
+    scan: Scan, row: int, count: int, totals: np.ndarray, weight: float, squares: float
 ) -> int:
-    groups, side, own, crossed, previous = 0, 0.0, 0.0, 0.0, np.int64(-1)
-    right = scan.bins
+    items, keys, right, gaps = scan
+    groups, side, own, crossed, previous = 0, 0.0, 0.0, 0.0, -1
     for k in range(len(totals)):
         right[k] = 0.0
-    for i in range(count - 1, -1, -1):
-        key = keys[np.uint64(i)]
-        rank, item = key >> ROW_BITS, key & ROW_MASK
+    for step in range(count):
+        key = keys[np.uint64(row), np.uint64(count - 1 - step)]
+        rank, item = key >> ROW_BITS, items[key & ROW_MASK]
         groups += rank != previous
-        previous = rank
-        moved, slot, at = scan.weight[item], scan.slot[item], np.uint64(groups - 1)
+        moved, slot, at, previous = item["weight"], item["slot"], np.uint64(groups - 1), rank
         own += moved * (2 * right[slot] + moved)
         right[slot] += moved
-        crossed += moved * totals[slot]
-        side += moved
-        scan.scores[at] = own * (weight - side) + (squares - 2 * crossed + own) * side
-        scan.sides[at], scan.marks[at] = side, rank
+        side, crossed = side + moved, crossed + moved * totals[slot]
+        _note(gaps, at, side, own, squares - 2 * crossed + own, weight)
+        keys[MARKS, at] = rank
     return groups
 
 
@@ -146,21 +175,22 @@ def class_gaps(
     squares: float,
 ) -> int:
     """The gaps for any number of classes, whose `totals` sum to `weight`."""
-    keys, width = scan.keys[0], len(totals)
-    count, low, high = _gather(ranks, rows, keys)
+    items, keys, bins, _ = scan
+    count, low, high = _gather(ranks, rows, keys[0])
     if count == 0 or (count == len(rows) and low == high):
         return 0
-    cells = (high - low + 2) * width
+    cells = (high - low + 2) * len(totals)
     if cells < BINS_PER_ROW * (count + 4):
         for cell in range(cells):
-            scan.bins[cell] = 0.0
+            bins[cell] = 0.0
         for i in range(count):
-            item = keys[i] & ROW_MASK
-            at = ((keys[i] >> ROW_BITS) - low) * width + np.int64(scan.slot[item])
-            scan.bins[np.uint64(at)] += scan.weight[item]
+            key = keys[0, i]
+            item = items[key & ROW_MASK]
+            at = ((key >> ROW_BITS) - low) * len(totals) + item["slot"]
+            bins[np.uint64(at)] += item["weight"]
         groups = _scan_class_bins(scan, low, high, totals, weight, squares)
     else:
-        keys = scan.keys[sort_keys(scan.keys, scan.counters, count, low, high)]
-        groups = _scan_class_keys(scan, keys, count, totals, weight, squares)
-    scan.marks[groups] = 0
+        row = sort_keys(keys, count, low, high)
+        groups = _scan_class_keys(scan, row, count, totals, weight, squares)
+    keys[MARKS, groups] = 0
     return groups - (count == len(rows))

@@ -9,7 +9,7 @@ from pyrclass.models.random_forest.growing.columns import Columns
 from pyrclass.models.random_forest.growing.gaps import scan_mean_bins
 from pyrclass.models.random_forest.growing.sorting import sort_as_r, sort_keys
 from pyrclass.models.random_forest.growing.subsets import count_smaller
-from pyrclass.models.random_forest.growing.workspace import MOST_LEVELS, Scan
+from pyrclass.models.random_forest.growing.workspace import MOST_LEVELS, SCORE, Scan
 from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
 
 # The rows of a table by level. `BY_RANK` holds the means at the place of their `RANK`.
@@ -22,18 +22,20 @@ def new_level_table() -> np.ndarray:
 
 @kernel
 def rank_levels(
-    scan: Scan, table: np.ndarray, codes: np.ndarray, levels: int, rows: np.ndarray
+    items: np.ndarray, table: np.ndarray, codes: np.ndarray, levels: int, rows: np.ndarray
 ) -> None:
     """A factor stands for the mean response of its levels, with 0 for an absent one."""
     for level in range(levels):
         table[WEIGHT, level] = table[SUM, level] = 0.0
     for i in range(len(rows)):
-        scan.slot[i] = codes[rows[i]]
+        items[i]["slot"] = codes[rows[i]]
     for i in range(len(rows)):
-        table[WEIGHT, scan.slot[i]] += scan.weight[i]
-        table[SUM, scan.slot[i]] += scan.value[i]
+        item = items[i]
+        table[WEIGHT, item["slot"]] += item["weight"]
+        table[SUM, item["slot"]] += item["value"]
     for level in range(levels):
-        table[MEAN, level] = table[SUM, level] / max(table[WEIGHT, level], 1.0)
+        weight = table[WEIGHT, level]
+        table[MEAN, level] = table[SUM, level] / (weight if weight else 1.0)
     for level in range(levels):
         rank = count_smaller(table[MEAN], levels, table[MEAN, level])
         table[RANK, level], table[BY_RANK, rank] = rank, table[MEAN, level]
@@ -45,10 +47,10 @@ def level_gaps(scan: Scan, table: np.ndarray, levels: int, mean: float, weight: 
     for cell in range(2 * levels):
         scan.bins[cell] = 0.0
     for level in range(levels):
-        cell = 2 * int(table[RANK, level])
+        cell = 2 * np.int64(table[RANK, level])
         scan.bins[cell] += table[WEIGHT, level]
         scan.bins[cell + 1] += table[SUM, level]
-    return scan_mean_bins(scan, np.int64(0), levels - 1, mean, weight) - 1
+    return scan_mean_bins(scan, 0, levels - 1, mean, weight) - 1
 
 
 @kernel
@@ -59,29 +61,31 @@ def sort_draws(
 
     Where only repeats of one row can tie, and `any_order` of those will do, a quicker sort serves.
     """
-    ranks, levels, keys = columns.ranks[j], columns.levels[j], scan.keys[0]
+    ranks, levels, keys = columns.ranks[j], columns.levels[j], scan.keys
     if levels:
-        rank_levels(scan, table, ranks, levels, rows)
+        rank_levels(scan.items, table, ranks, levels, rows)
     for i in range(len(rows)):
         rank = np.int64(ranks[rows[i]])
-        keys[i] = (np.int64(table[RANK, rank]) if levels else rank) << ROW_BITS | i
+        keys[0, i] = (np.int64(table[RANK, rank]) if levels else rank) << ROW_BITS | i
     if any_order and not levels and columns.starts[j + 1] - columns.starts[j] == len(ranks):
-        return sort_keys(scan.keys, scan.counters, len(rows), np.int64(0), len(ranks))
-    sort_as_r(keys, scan.counters, len(rows))
+        return sort_keys(keys, len(rows), 0, len(ranks))
+    sort_as_r(keys, len(rows))
     return 0
 
 
 @kernel
-def plain_mean_gaps(scan: Scan, keys: np.ndarray, size: int, mean: float) -> int:
-    """R's gains in rising order. Gap g lies between the ranks `marks[g]` and `marks[g + 1]`."""
+def score_in_order(
+    columns: Columns, scan: Scan, table: np.ndarray, j: int, rows: np.ndarray, mean: float
+) -> int:
+    """Give the gaps of predictor `j` R's own gains, and count them."""
+    keys, size = scan.keys[sort_draws(columns, scan, table, j, rows, True)], len(rows)
     left, right = 0.0, mean * size
-    whole, gaps = right * right / size, 0
-    scan.marks[0] = keys[0] >> ROW_BITS
+    whole, count = right * right / size, 0
     for i in range(size - 1):
-        moved, following = scan.value[keys[i] & ROW_MASK], keys[i + 1] >> ROW_BITS
+        moved = scan.items[keys[i] & ROW_MASK]["value"]
         left, right = left + moved, right - moved
-        if keys[i] >> ROW_BITS != following:
-            scan.scores[gaps] = (left * left / (i + 1) + right * right / (size - i - 1)) - whole
-            gaps += 1
-            scan.marks[gaps] = following
-    return gaps
+        if keys[i] >> ROW_BITS != keys[i + 1] >> ROW_BITS:
+            both = left * left / (i + 1) + right * right / (size - i - 1)
+            scan.gaps[SCORE, count] = both - whole
+            count += 1
+    return count

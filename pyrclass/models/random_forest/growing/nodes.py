@@ -2,43 +2,45 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.core.rng_kernels import uniform
-from pyrclass.models.random_forest.growing.workspace import Nodes
+from pyrclass.models.random_forest.growing.workspace import BY_NODE, OUTSIDE
 
 
-@kernel
-def list_sampled(counts: np.ndarray, rows: np.ndarray) -> int:
-    """List each sampled row once, in order, and count them."""
+@kernel(inline=True)
+def list_rows(sample: np.ndarray, lists: np.ndarray) -> int:
+    """List each row once, in order, as sampled or as out of bag. Count those that are sampled."""
     size = 0
-    for row in range(len(counts)):
-        rows[size] = row
-        size += counts[row] != 0
+    for row in range(len(sample)):
+        lists[BY_NODE, np.uint64(size)] = lists[OUTSIDE, np.uint64(row - size)] = row
+        size += sample[row]["weight"] != 0
     return size
 
 
 @kernel(inline=True)
-def plant(nodes: Nodes, size: int) -> None:
-    nodes.bounds[0, 0], nodes.bounds[0, 1], nodes.sorted_by[0] = 0, size, -1
-    for j in range(len(nodes.impurity)):
-        nodes.impurity[j] = 0.0
+def start_node(node: Any, start: int, end: int, sorted_by: int) -> None:
+    node["start"], node["end"], node["sorted_by"] = start, end, sorted_by
+    node["variable"], node["left"], node["below"], node["above"] = -1, 0, 0, 0
 
 
 @kernel(inline=True)
-def pick_candidate(pool: np.ndarray, picks: np.ndarray, turn: int, state: np.ndarray) -> int:
-    left = len(pool) - turn
-    place = int(left * uniform(state))
-    candidate = np.int64(pool[place])
-    pool[place], picks[turn] = pool[left - 1], place
-    return int(candidate)
+def pick_candidate(pool: np.ndarray, turn: int, state: np.ndarray) -> Any:
+    left = pool.shape[1] - turn
+    place = np.uint64(left * uniform(state))
+    candidate = np.int64(pool[0, place])
+    pool[0, place], pool[1, turn] = pool[0, left - 1], place
+    return candidate
 
 
 @kernel(inline=True)
-def return_candidates(pool: np.ndarray, picks: np.ndarray, turns: int) -> None:
+def return_candidates(pool: np.ndarray, turns: int) -> None:
     for turn in range(turns):
-        pool[picks[turn]] = picks[turn]
+        place = pool[1, turn]
+        pool[0, place] = place
 
 
 @kernel(inline=True)
@@ -48,7 +50,7 @@ def midpoint(below: float, above: float, exact: bool) -> float:
     return cut if exact or below <= cut < above else below
 
 
-@kernel
+@kernel(inline=True)
 def divide_rows(
     rows: np.ndarray, spare: np.ndarray, ranks: np.ndarray, edge: int, is_subset: bool
 ) -> int:
@@ -56,25 +58,20 @@ def divide_rows(
 
     Those have a rank of at most `edge`, or a level whose bit is set in it.
     """
-    ahead = behind = 0
+    ahead = 0
     for i in range(len(rows)):
         spare[i] = ranks[rows[i]]
     for i in range(len(rows)):
-        row, rank = rows[i], np.int64(spare[i])
-        leads = int((edge >> rank) & 1 if is_subset else np.int64(rank <= edge))
-        rows[np.uint64(ahead)] = spare[np.uint64(behind)] = row
-        ahead += leads
-        behind += 1 - leads
-    tail = rows[ahead:]
-    for i in range(behind):
-        tail[i] = spare[i]
+        rank = np.int64(spare[i])
+        rows[np.uint64(ahead)] = spare[np.uint64(i - ahead)] = rows[i]
+        ahead += (edge >> rank) & 1 != 0 if is_subset else rank <= edge
+    for i in range(len(rows) - ahead):
+        rows[np.uint64(ahead + i)] = spare[i]
     return ahead
 
 
 @kernel(inline=True)
-def add_children(nodes: Nodes, node: int, child: int, left_size: int) -> None:
-    start = np.int64(nodes.bounds[node, 0])
-    nodes.left[node] = child
-    nodes.bounds[child, 0], nodes.bounds[child, 1] = start, start + left_size
-    nodes.bounds[child + 1, 0] = start + left_size
-    nodes.bounds[child + 1, 1] = nodes.bounds[node, 1]
+def add_children(nodes: np.ndarray, node: Any, child: int, left_size: int, sorted_by: int) -> None:
+    node["left"], middle = child, node["start"] + left_size
+    start_node(nodes[child], node["start"], middle, sorted_by)
+    start_node(nodes[child + 1], middle, node["end"], sorted_by)

@@ -7,65 +7,63 @@ import numpy as np
 from pyrclass.core.jit import kernel
 from pyrclass.trees.ordering import ROW_BITS
 
-# `sort_keys` needs this much room beyond the keys, and this many counters.
-PADDING = 8
-COUNTERS = 1 << 11
+# Keys start in the first of two rows. Two more are for the sorts' counters and a scan's results.
+_COUNTERS, MARKS = 2, 3
+_WIDEST_DIGIT = 11
+_BLOCK = 8
 _FEW = 24
 _LARGEST = (1 << 63) - 1
 _SHORT_SEGMENT = 12
 
 
+def new_keys(size: int) -> np.ndarray:
+    return np.empty((MARKS + 1, max(size, 1 << _WIDEST_DIGIT) + _BLOCK), np.int64)
+
+
 @kernel(inline=True)
-def _place_by_counting(keys: np.ndarray, out: np.ndarray, size: int) -> None:
+def _place_by_counting(keys: np.ndarray, size: int) -> None:
     """Quadratic, but free of branches that the processor could mispredict."""
-    for i in range(PADDING):
-        keys[size + i] = _LARGEST
+    for i in range(_BLOCK):
+        keys[0, np.uint64(size + i)] = _LARGEST
     for i in range(size):
-        key, place = keys[i], 0
-        for block in range((size + PADDING - 1) // PADDING):
-            for j in range(PADDING):
-                place += keys[block * PADDING + j] < key
-        out[place] = key
+        key, place = keys[0, i], 0
+        for block in range((size + _BLOCK - 1) >> 3):
+            for j in range(_BLOCK):
+                place += keys[0, block * _BLOCK + j] < key
+        keys[1, np.uint64(place)] = key
 
 
 @kernel(inline=True)
-def _place_by_digit(
-    keys: np.ndarray, out: np.ndarray, counters: np.ndarray, size: int, low: int, shift: int
-) -> None:
-    mask = (len(counters) - 1) & (COUNTERS - 1)
-    for digit in range(len(counters)):
+def _place_by_digit(keys: np.ndarray, row: int, size: int, low: int, shift: int, bits: int) -> None:
+    source, target, counters, mask = keys[row], keys[1 - row], keys[_COUNTERS], (1 << bits) - 1
+    for digit in range(mask + 1):
         counters[digit] = 0
     for i in range(size):
-        counters[((keys[i] - low) >> shift) & mask] += 1
+        counters[np.uint64((source[i] - low) >> shift & mask)] += 1
     reached = 0
-    for digit in range(len(counters)):
-        count = np.int64(counters[digit])
-        counters[digit] = reached
-        reached += int(count)
+    for digit in range(mask + 1):
+        counters[digit], reached = reached, reached + counters[digit]
     for i in range(size):
-        key = keys[i]
-        digit = ((key - low) >> shift) & mask
-        place = counters[digit]
-        counters[digit] = place + 1
-        out[place] = key
+        key = source[i]
+        own = np.uint64((key - low) >> shift & mask)
+        place = counters[own]
+        counters[own], target[np.uint64(place)] = place + 1, key
 
 
 @kernel
-def sort_keys(keys: np.ndarray, counters: np.ndarray, size: int, low: int, high: int) -> int:
+def sort_keys(keys: np.ndarray, size: int, low: int, high: int) -> int:
     """Sort `keys[0, :size]`, whose ranks run from `low` to `high`, and say which row has them."""
     if size <= _FEW:
-        _place_by_counting(keys[0], keys[1], size)
+        _place_by_counting(keys, size)
         return 1
     bits = 1
     while (high - low) >> bits:
         bits += 1
-    widest = 5 if size < 48 else 6 if size < 200 else 9 if size < 2000 else 11
+    widest = 5 if size < 48 else 6 if size < 200 else 9 if size < 2000 else _WIDEST_DIGIT
     passes = (bits + widest - 1) // widest
     width = (bits + passes - 1) // passes
-    digits = counters[: 1 << width]
     for turn in range(passes):
-        source, target = keys[turn & 1], keys[1 - (turn & 1)]
-        _place_by_digit(source, target, digits, size, low << ROW_BITS, ROW_BITS + turn * width)
+        _place_by_digit(keys, turn & 1, size, low << ROW_BITS, ROW_BITS + turn * width, width)
     return passes & 1
 
 
@@ -109,12 +107,13 @@ def _insert_each(keys: np.ndarray, first: int, last: int) -> None:
 
 
 @kernel
-def sort_as_r(keys: np.ndarray, stack: np.ndarray, size: int) -> None:
-    """Sort by rank alone, leaving ties as `sort.int(method = "quick")` does (CACM 347).
+def sort_as_r(rows: np.ndarray, size: int) -> None:
+    """Sort `rows[0, :size]` by rank, leaving ties as `sort.int(method = "quick")` does (CACM 347).
 
     The order of ties is the order of summation, whose rounding decides between equal splits.
     """
-    first, last, depth = np.int64(0), size - 1, 0
+    keys, stack = rows[0], rows[_COUNTERS]
+    first, last, depth = 0, size - 1, 0
     fraction, begun = 0.375, False
     while True:
         short = last - first + 1 < _SHORT_SEGMENT
@@ -135,4 +134,4 @@ def sort_as_r(keys: np.ndarray, stack: np.ndarray, size: int) -> None:
         if depth == 0:
             return
         depth -= 2
-        first, last = np.int64(stack[depth]), int(np.int64(stack[depth + 1]))
+        first, last = stack[depth], stack[depth + 1]

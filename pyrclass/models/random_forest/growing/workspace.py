@@ -1,4 +1,7 @@
-"""The buffers in which one thread grows its trees."""
+"""The buffers in which one thread grows its trees.
+
+They are few and wide, because each array that a kernel is handed adds to the time to compile it.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyrclass.models.random_forest.growing.sorting import COUNTERS, PADDING
+from pyrclass.models.random_forest.growing.sorting import new_keys
 from pyrclass.models.random_forest.record import MOST_LEVELS
 
 # Up to this many levels, a classification tries every subset.
 FEW_LEVELS = 10
 # With more bins than this for each row, sorting the rows is quicker.
 BINS_PER_ROW = 5
+
+# numba knows the length of a tuple argument, and compiles only one side of `if len(switch)`.
+Switch = tuple[bool, ...]
+
+
+def switch(on: bool) -> Switch:
+    return (True,) if on else ()
 
 
 class Rules(NamedTuple):
@@ -28,108 +38,74 @@ class Rules(NamedTuple):
     exact: bool
     plain: bool
     plain_gains: bool
-    whole_weights: bool
 
 
-class Sample(NamedTuple):
-    """`drawn` lists the sampled rows. `y`, `counts` and `weight` have an entry for every row."""
+# A row of the data. Its weight is 0 while it is out of bag.
+ROW = np.dtype([("y", float), ("weight", float)])
 
-    y: np.ndarray
-    drawn: np.ndarray
-    counts: np.ndarray
-    weight: np.ndarray
+# Nodes stand in order of creation. The right child follows the `left` one, which is 0 at a leaf.
+# `point` is the split point, or a leaf's prediction. The node's rows are listed from `start` to
+# `end`. `sorted_by` is the last numeric predictor that was split on above it, if any. `below` and
+# `above` are the places in `Columns.distinct` of the values around a classification's cut.
+NODE = np.dtype(
+    [("point", float), ("mean", float), ("variable", np.int32), ("left", np.uint32)]
+    + [(name, np.int64) for name in ("start", "end", "sorted_by", "below", "above")]
+)
+UNSORTED, AT_ROOT = -1, -2
+
+# A row of the node that is being searched. It has a weighted response in `value`, or the `slot`
+# of its class among those present. `arrange` explains its `place`.
+ITEM = np.dtype([("weight", float), ("value", float), ("slot", np.uint32), ("place", np.uint32)])
 
 
-class Nodes(NamedTuple):
-    """A tree in order of creation. The right child follows the `left` one, which is 0 at a leaf.
+class Growth(NamedTuple):
+    """`sample` has a `ROW` for each row, and `lists` the three lists of rows named below.
 
-    `point` is the split point, or a leaf's prediction. A node's rows are `rows[start:end]`, with
-    both ends in `bounds`. `sorted_by` is the last numeric predictor that was split on above it.
+    The first row of `pool` has the predictors that a node may still draw, and the second the
+    places from which it drew.
     """
 
-    variable: np.ndarray
-    left: np.ndarray
-    point: np.ndarray
-    mean: np.ndarray
-    bounds: np.ndarray
-    sorted_by: np.ndarray
-    rows: np.ndarray
-    spare: np.ndarray
+    sample: np.ndarray
+    nodes: np.ndarray
+    lists: np.ndarray
     pool: np.ndarray
-    picks: np.ndarray
     impurity: np.ndarray
 
 
+BY_NODE, SPARE, OUTSIDE = range(3)
+
+
 class Scan(NamedTuple):
-    """Scoring the cuts of one predictor in one node.
+    """Scoring the cuts of one predictor among a node's `items`. `gaps.py` explains the results."""
 
-    The node's rows, in order, have a `weight` and either a weighted response in `value` or the
-    `slot` of their class among those present. The scans leave their results in `sides`,
-    `scores` and `marks`.
-    """
-
-    weight: np.ndarray
-    value: np.ndarray
-    slot: np.ndarray
+    items: np.ndarray
     keys: np.ndarray
-    counters: np.ndarray
     bins: np.ndarray
-    sides: np.ndarray
-    scores: np.ndarray
-    marks: np.ndarray
+    gaps: np.ndarray
 
 
-class Classes(NamedTuple):
-    """`sums` has a row for each of the names below, and `table` one for each level or subset.
+SIDE, QUICK, OWN, OTHER, SCORE = range(5)
 
-    While a node is surveyed, `present` lists its classes and `slots` has their places in that list.
-    """
-
-    sums: np.ndarray
-    present: np.ndarray
-    slots: np.ndarray
-    table: np.ndarray
+# The rows of a classification's `sums`. By class: its weight, its total at the root and in the
+# node, and during a survey its slot or -1. By slot: its class and its total. By place: its total in
+# R's order. Then come the sides of a cut, and from `TABLE` on the levels and subsets.
+CLASS_WEIGHT, ROOT, TOTAL, SLOT, LABEL, PRESENT, ORDERED, LEFT, RIGHT, TABLE = range(10)
 
 
-# The weight of each class; its total at the root and in the node, summed as R does; the totals
-# of the classes present, summed in any order; and the sides of a cut.
-CLASS_WEIGHT, ROOT, TOTAL, QUICK_TOTAL, LEFT, RIGHT = range(6)
-
-
-def new_nodes(size: int, most_nodes: int, p: int) -> Nodes:
-    return Nodes(
-        variable=np.empty(most_nodes, np.int32),
-        left=np.empty(most_nodes, np.uint32),
-        point=np.empty(most_nodes),
-        mean=np.empty(most_nodes),
-        bounds=np.empty((most_nodes, 2), np.uint32),
-        sorted_by=np.empty(most_nodes, np.int32),
-        rows=np.empty(size + 1, np.uint32),
-        spare=np.empty(size + 1, np.uint32),
-        pool=np.arange(p, dtype=np.uint32),
-        picks=np.empty(p, np.uint32),
-        impurity=np.empty(p),
-    )
+def new_growth(y: np.ndarray, most_nodes: int, p: int) -> Growth:
+    sample, lists = np.empty(len(y), ROW), np.empty((OUTSIDE + 1, len(y) + 1), np.uint32)
+    sample["y"] = y
+    pool = np.tile(np.arange(p, dtype=np.uint32), (2, 1))
+    return Growth(sample, np.empty(most_nodes, NODE), lists, pool, np.empty(p))
 
 
 def new_scan(size: int) -> Scan:
-    room = size + MOST_LEVELS + PADDING
-    return Scan(
-        weight=np.empty(room),
-        value=np.empty(room),
-        slot=np.empty(room, np.uint32),
-        keys=np.empty((2, room), np.int64),
-        counters=np.empty(COUNTERS, np.uint32),
-        bins=np.empty(BINS_PER_ROW * room),
-        sides=np.empty(room),
-        scores=np.empty(room),
-        marks=np.empty(room, np.int64),
-    )
+    room = size + MOST_LEVELS
+    bins, gaps = np.empty(BINS_PER_ROW * room), np.empty((SCORE + 1, room))
+    return Scan(np.empty(size, ITEM), new_keys(room), bins, gaps)
 
 
-def new_classes(class_weights: np.ndarray) -> Classes:
-    count = len(class_weights)
-    sums = np.zeros((RIGHT + 1, count))
-    sums[CLASS_WEIGHT] = class_weights
-    table = np.empty((MOST_LEVELS + 2 ** (FEW_LEVELS - 1), count))
-    return Classes(sums, np.empty(count, np.uint32), np.full(count, -1), table)
+def new_class_sums(class_weights: np.ndarray) -> np.ndarray:
+    sums = np.zeros((TABLE + MOST_LEVELS + 2 ** (FEW_LEVELS - 1), len(class_weights)))
+    sums[CLASS_WEIGHT], sums[SLOT] = class_weights, -1
+    return sums
