@@ -164,10 +164,8 @@ def test_headers(read):
 @pytest.mark.parametrize(
     ("words", "encoding"), [("Москва высокий", "cp1251"), ("東京に住んでいます", "cp932")]
 )
-def test_another_script_is_not_taken_for_western_text(read, words, encoding):
+def test_another_code_page_is_read_when_named(read, words, encoding):
     content = f"t,n\n{words},1\n{words},2\n".encode(encoding)
-    with pytest.raises(rc.FileError, match=f"not Western text.*encoding='{encoding}'"):
-        read(content)
     assert read(content, encoding=encoding).loc[2, "t"] == words
     with pytest.raises(rc.FileError, match="not utf-8 text"):
         read(content, encoding="utf-8")
@@ -176,6 +174,13 @@ def test_another_script_is_not_taken_for_western_text(read, words, encoding):
 @pytest.mark.parametrize("words", ["Orléans Besançon", "España", "AÇÃO", "°C µg m²"])
 def test_western_text_needs_no_encoding(read, words):
     assert read(f"t,n\n{words},1\n".encode("cp1252")).loc[1, "t"] == words
+
+
+def test_a_title_as_wide_as_the_table_is_named_as_a_cause(read):
+    content = "Report,March\nn,t\n1,u\n2,v\n3,u\n4,v\n"
+    with pytest.raises(rc.FileError, match="is the header, pass skip=1"):
+        read(content)
+    assert read(content, skip=1)["n"].tolist() == [1, 2, 3, 4]
 
 
 def test_spaces_can_be_kept(read):

@@ -24,6 +24,7 @@ _WITH_MARKS = re.compile(
 )
 _WITH_UNIT = re.compile(r"[-+(']?[$€£¥]? ?-?\d[\d.,]*\s?[%$€£¥)-]?")
 # Up to this share of words among numbers, the words are taken for slips.
+_LAST_LINE_OF_HEADER = 10
 _FEW = 0.05
 
 
@@ -55,8 +56,11 @@ def doubt_numbers(
                 f"numbers. If that is meant, pass col_classes={{{name!r}: 'factor'}}."
             )
         return
+    first = line()
+    if others and counts.sum() == 1 and first <= _LAST_LINE_OF_HEADER:
+        remedy += f". If that line is the header, pass skip={first - 1}"
     raise DataError(
-        f"Column {name!r} holds numbers, but also {listing(words, 4)}, first in line {line()}. "
+        f"Column {name!r} holds numbers, but also {listing(words, 4)}, first in line {first}. "
         f"{remedy}."
     )
 

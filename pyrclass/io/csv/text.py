@@ -14,12 +14,8 @@ import numpy as np
 from pyrclass.core.errors import DataError
 
 SEPARATORS = (",", ";", "\t", "|")
+# Among all encodings, a table with one or two accents is too little evidence to choose.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_OTHER_SCRIPTS = (
-    "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5hkscs",
-)  # fmt: skip
-# chardet takes many a small Western table for another script, but with less confidence than this.
-_CLEAR = 0.06
 _CACHED_BYTES = 2**18
 _SAMPLE_LINES, _SAMPLE_BYTES = 40, 30_000
 
@@ -108,14 +104,10 @@ def as_utf8(raw: bytes, encoding: str | None) -> bytes:
 def _encoding_of(raw: bytes) -> str:
     import chardet
 
-    known = _ENCODINGS + _OTHER_SCRIPTS
-    found = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=known, compat_names=False)
-    name = found["encoding"]
+    name = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
     if name is None:
         raise DataError("It is not text. Unpack it or save it as CSV, or else pass encoding=.")
-    if name in _OTHER_SCRIPTS and found["confidence"] > _CLEAR:
-        raise DataError(f"It is not Western text. Pass its code page, perhaps encoding={name!r}.")
-    return name if name in _ENCODINGS else "cp1252"
+    return name
 
 
 def _recoded(raw: bytes, encoding: str) -> bytes:
