@@ -109,7 +109,7 @@ def _checked(label: Any, density: Any) -> tuple[Any, int]:
     try:
         with np.errstate(all="ignore"):
             point = np.asarray(density.rvs(size=2, random_state=np.random.default_rng(0)), float)
-            single = point.ndim == 1 and np.isfinite(point).all()
+            single = point.ndim == 1 and bool(np.isfinite(point).all())
             single = single and np.ndim(density.cdf(density.support()[0])) == 0
             (density.logpmf if is_discrete(density) else density.logpdf)(point)
     except (AttributeError, TypeError, ValueError):
