@@ -54,6 +54,12 @@ def test_steep_sigmoids_of_classes_that_are_not_separated(seed):
     assert both.table.loc["probabilities", "difference"] < 1e-12
 
 
+@pytest.mark.parametrize("levels", [3, 14])
+def test_many_rows_of_dummies(levels):
+    data = generated(2, 600, numeric=1, factors=2, levels=levels)
+    assert_engines_agree(rc.svm, "y ~ .", data, probability=True)
+
+
 @pytest.mark.parametrize(("rows", "columns"), [(30, 300), (600, 40), (1200, 8)])
 def test_wide_and_tall_data(rows, columns):
     assert_engines_agree(rc.svm, "y ~ .", generated(1, rows, columns, classes=3), probability=True)

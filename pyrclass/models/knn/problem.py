@@ -41,14 +41,13 @@ def read_frame(formula: str, data: Any, subset: Any, na_action: str, rule: Rule)
     na_action = one_of("na_action", na_action, ("fail", "omit"))
     frame = model_frame(formula, data, subset=subset, na_action=na_action).with_classes()
     refuse_out_of_scale(frame, "knn")
-    if rule.is_gower:
-        frame.design.require_plain_terms("Gower's distance")
+    # Naming the coordinates also refuses the terms and factors that cannot give any.
+    names = coordinate_names(frame.design, rule)
     if not frame.design.is_additive:
         refuse_far(coordinates(frame, rule), frame.design, rule, 0, 1)
     if rule.scaling != "none" and not rule.is_gower:
         x = coordinates(frame, rule)
         if len(flat := np.flatnonzero(x.min(axis=1) == x.max(axis=1))):
-            names = coordinate_names(frame.design, rule)
             warn(f"{listing(names[j] for j in flat)} cannot be scaled, being constant.")
     return frame
 

@@ -30,9 +30,9 @@ def decision_values(
     doubtful = np.abs(values) < _NEAR_ZERO * (1 + np.abs(machine.coefs).sum())
     if sigmoids is not None:
         doubtful |= np.abs(sigmoids[0]) > _STEEP
-    if count := np.count_nonzero(doubtful):
+    if count := int(np.count_nonzero(doubtful)):
         with uncompiled_if_small("svm prediction", count * machine.vectors.size):
-            for pair in np.flatnonzero(doubtful.any(axis=0)):
+            for pair in np.flatnonzero(doubtful.any(axis=0)).tolist():
                 rows = doubtful[:, pair]
                 values[rows, pair] = ordered_values(settings, machine, points[rows], pair)
     return values

@@ -12,7 +12,7 @@ import numpy as np
 
 from pyrclass.core.arguments import optional_module
 from pyrclass.core.errors import ArgumentError, DataError, warn
-from pyrclass.core.jit import buffer, interpreting
+from pyrclass.core.jit import buffer, interpreting, uncompiled_if_small
 from pyrclass.core.threads import blocks, thread_map
 from pyrclass.models.svm.kernels import fill_gram, shape_of
 from pyrclass.models.svm.problem import Problem
@@ -31,6 +31,8 @@ _TYPES = {
 # own sums would be long.
 _FEW_ROWS, _MANY_COLUMNS, _MOST_MEGABYTES = 512, 32, 256
 _TILE = 128
+# From this share of values that are not 0, adding the zeros too is quicker than stepping over them.
+_DENSE_SHARE = 0.15
 
 
 class Solver:
@@ -40,14 +42,9 @@ class Solver:
         _check_nu(problem.settings)
         self._sklearn = optional_module("sklearn", "sklearn", "The native svm")
         self.problem, self.points, self.y = problem, points, y
-        n, width = points.shape
         if points.size >= 2**31:
             raise DataError("svm takes at most 2^31 values. Use fewer rows or columns.")
-        fits = 8 * n * n <= min(problem.cachesize, _MOST_MEGABYTES) * 2**20
-        pays = n <= _FEW_ROWS or width >= _MANY_COLUMNS
-        self._gram = (
-            _gram(problem.settings, points) if fits and pays and not interpreting() else None
-        )
+        self._gram = _gram(problem, points)
 
     def solve(self, rows: np.ndarray | None = None, labels: np.ndarray | None = None) -> Machine:
         """The order of the classes changes the path. By default it is that of first appearance."""
@@ -137,8 +134,17 @@ def by_appearance(codes: np.ndarray) -> np.ndarray:
     return np.array(list(dict.fromkeys(codes.tolist())), np.int64)
 
 
-def _gram(settings: Settings, points: np.ndarray) -> np.ndarray:
-    n, columns, shape = len(points), buffer(points.T), shape_of(settings)
+def _gram(problem: Problem, points: np.ndarray) -> np.ndarray | None:
+    """The similarities of all rows, if making them pays."""
+    n, width = points.shape
+    fits = 8 * n * n <= min(problem.cachesize, _MOST_MEGABYTES) * 2**20
+    if not (fits and (n <= _FEW_ROWS or width >= _MANY_COLUMNS)):
+        return None
+    # In the place of plain Python come libsvm's own sums, which are some 500 times as quick.
+    with uncompiled_if_small("svm similarities", n * points.size / 500):
+        if interpreting():
+            return None
+    columns, shape = buffer(points.T), shape_of(problem.settings)
     gram, squares = np.empty((n, n)), buffer(np.cumsum(points * points, axis=1)[:, -1])
     thread_map(
         lambda tile: fill_gram(columns, squares, shape, tile.start, tile.stop, gram),
@@ -152,6 +158,7 @@ def _sparse(points: np.ndarray) -> Any:
     from scipy.sparse import csr_matrix
 
     kept = points != 0
+    kept |= kept.mean() > _DENSE_SHARE
     starts = np.zeros(len(points) + 1, np.int32)
     np.cumsum(kept.sum(axis=1), out=starts[1:])
     return csr_matrix((points[kept], kept.nonzero()[1].astype(np.int32), starts), points.shape)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from pyrclass.core.jit import uncompiled_if_small
 from pyrclass.core.progress import Progress
 from pyrclass.core.rng import Rng
-from pyrclass.core.threads import stop_flag, thread_map
+from pyrclass.core.threads import THREADED_STEPS, stop_flag, thread_map
 from pyrclass.models.svm.decisions import decision_values, ordered_values, voted
 from pyrclass.models.svm.libsvm import Solver, by_appearance, no_vectors
 from pyrclass.models.svm.probabilities import fit_sigmoid
@@ -29,10 +30,10 @@ def fit(problem: Problem, rng: Rng) -> SvmRecord:
     assert frame.y is not None
     classifies = problem.settings.classifies
     y = frame.codes if classifies else (frame.y - scaling.y_centre) / scaling.y_spread
-    # Only calibration needs kernels. Otherwise, what counts is the time that they would save.
-    steps = len(points) * points.size / (2 if problem.probability else 500)
+    solver, n = Solver(problem, points, y), len(y)
+    # Uncompiled work stays on this thread, where libsvm would hold up Ctrl-C.
+    steps = n * points.size / 2 * problem.probability if n * n < THREADED_STEPS else math.inf
     with uncompiled_if_small("svm", steps):
-        solver = Solver(problem, points, y)
         machine, sigmoids = _calibrated(solver, rng)
         validation = _validate(solver, scaling, rng) if problem.cross else None
     return SvmRecord(problem.settings, scaling, machine, sigmoids, validation)
@@ -40,7 +41,7 @@ def fit(problem: Problem, rng: Rng) -> SvmRecord:
 
 def _calibrated(solver: Solver, rng: Rng) -> tuple[Machine, np.ndarray | None]:
     """All draws are taken first, so that the fits can run side by side."""
-    labels = by_appearance(solver.y) if solver.problem.probability else []
+    labels = by_appearance(solver.y).tolist() if solver.problem.probability else []
     pairs = [_Pair(solver, np.array(pair), rng) for pair in itertools.combinations(labels, 2)]
     folds = [functools.partial(pair.hold_out, part) for pair in pairs for part in pair.parts]
     machine = _run([solver.solve, *folds], len(solver.y))[0]

@@ -118,10 +118,8 @@ def _draw_vectors(ax: Axes, record: SvmRecord, design: Design, vectors: np.ndarr
     if not design.levels:
         ax.scatter(*vectors, color="0.2", **style)
         return
-    codes, colours = (
-        record.machine.labels.repeat(record.machine.counts),
-        class_colours(len(design.levels)),
-    )
+    codes = record.machine.labels.repeat(record.machine.counts)
+    colours = class_colours(len(design.levels))
     for code in np.unique(codes):
         label = plain(design.levels[code])
         ax.scatter(*vectors[:, codes == code], color=colours[code], label=label, **style)
