@@ -93,7 +93,7 @@ def floats(name: str, values: Any) -> np.ndarray:
     """A new array of finite doubles."""
     try:
         array = np.array(values, dtype=np.float64)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise ArgumentError(f"{name} must hold numbers only.") from None
     if not np.isfinite(array).all():
         raise ArgumentError(f"{name} must hold finite numbers, with none missing.")
