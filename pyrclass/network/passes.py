@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from pyrclass.core.jit import buffer, uncompiled_if_small
+from pyrclass.core.jit import uncompiled_if_small
 from pyrclass.core.r_math import plain_sum
 from pyrclass.core.threads import blocks, thread_count, thread_map
 from pyrclass.network.kernels import Layout, add_slopes, backward, dot, forward
@@ -136,8 +136,7 @@ class Loss:
 def _quads(wiring: Wiring, free: np.ndarray) -> np.ndarray:
     """The free weights of each unit in fours, for `add_slopes`. A short group repeats its last."""
     errors = wiring.receivers[free] - wiring.first_hidden
-    ranks = np.arange(len(free)) - np.searchsorted(errors, errors)
-    firsts = np.flatnonzero(ranks % 4 == 0)
-    lasts = np.searchsorted(errors, errors[firsts], "right") - 1
-    links = free[np.minimum(firsts[:, None] + np.arange(4), lasts[:, None])]
-    return buffer(np.column_stack([errors[firsts], wiring.sources[links], links]), np.int64)
+    firsts = ((np.arange(len(free)) - errors.searchsorted(errors)) % 4 == 0).nonzero()[0][:, None]
+    lasts = errors.searchsorted(errors[firsts], "right") - 1
+    links = free[np.minimum(firsts + np.arange(4), lasts)]
+    return np.concatenate([errors[firsts], wiring.sources[links], links], axis=1, dtype=np.int64)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,11 +51,9 @@ class Wiring(Record):
     @functools.cached_property
     def starts(self) -> np.ndarray:
         """The position of each unit's first incoming weight, and last the number of weights."""
-        counts = np.repeat(
-            [0, self.first_hidden, self._per_output],
-            [1 + self.first_hidden, self.size, self.outputs],
-        )
-        return np.cumsum(counts, dtype=np.int64)
+        counts = [0] * (1 + self.first_hidden) + [self.first_hidden] * self.size
+        counts += [self._per_output] * self.outputs
+        return np.array(list(itertools.accumulate(counts)), np.int64)
 
     @functools.cached_property
     def sources(self) -> np.ndarray:
@@ -64,10 +63,10 @@ class Wiring(Record):
         into_output += into_hidden[1:] * self.skip
         return np.array(into_hidden * self.size + into_output * self.outputs, np.int64)
 
-    @property
+    @functools.cached_property
     def receivers(self) -> np.ndarray:
         """The unit that each weight goes to."""
-        return np.repeat(np.arange(self.n_units), np.diff(self.starts))
+        return np.arange(self.n_units).repeat(self.starts[1:] - self.starts[:-1])
 
     @classmethod
     def from_r(cls, fit: RValue) -> Wiring:
