@@ -28,7 +28,7 @@ def _default(name: str, frame: pd.DataFrame, engine: str = "native") -> Case:
 
 def _by_logarithms(rows: int, width: int) -> Iterator[Case]:
     classes, counts = generated(51, rows, width), generated(52, rows, width, classes=0)
-    counts["y"] = np.random.default_rng(52).poisson(np.exp(counts["y"] / 4))
+    counts["y"] = np.random.default_rng(52).poisson(np.exp(counts["y"] / 2))
     for feature, frame, options, in_r in (
         ("information", classes, {"split": "information"}, 'parms = list(split = "information")'),
         ("rates", counts, {"method": "poisson"}, 'method = "poisson"'),

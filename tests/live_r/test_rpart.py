@@ -99,6 +99,13 @@ def test_data_large_enough_for_threads_and_the_faster_sort(shape):
     assert_engines_agree(rc.rpart, "y ~ .", generated(3, 6000, 4, **shape), cp=0.0005, xval=3)
 
 
+def test_a_root_stops_the_folds_on_other_threads(monkeypatch):
+    monkeypatch.setenv("PYRCLASS_THREADS", "4")
+    data = generated(3, 6000, 4)
+    data["y"] = np.random.default_rng(1).normal(size=len(data))
+    assert len(assert_engines_agree(rc.rpart, "y ~ .", data).native.frame) == 1
+
+
 @pytest.mark.parametrize(
     "change",
     [

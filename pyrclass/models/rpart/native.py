@@ -38,7 +38,7 @@ def fit(problem: Problem, xval: int | np.ndarray, rng: Rng) -> tuple[RpartRecord
         may_split = len(problem.frame) >= problem.control.minsplit and problem.control.cp < 1
         folds = plan_folds(grower, labels) if labels is not None and may_split else []
         grower.sort(1 + len(folds))
-        whole, trees = _grow_all(grower, folds, functools.partial(grower.whole_tree, not folds))
+        whole, trees = _grow_all(grower, folds, functools.partial(_whole_tree, grower, folds))
         assert whole is not None
         complexities, cptable = tables.complexity_table(grower, whole)
         # R scales the errors even if it runs no fold, which makes them NaN if the root has no risk.
@@ -77,6 +77,14 @@ def _record(grower: Grower, whole: Grown, cptable: np.ndarray) -> RpartRecord:
         whole.where,
         problem.frame.n_dropped,
     )
+
+
+def _whole_tree(grower: Grower, folds: Sequence[Fold]) -> Grown:
+    """A root is not cross-validated, so this then stops the folds that grow beside it."""
+    whole = grower.whole_tree(in_place=not folds)
+    if len(whole.nodes) == 1:
+        grower.stop[0] = 1
+    return whole
 
 
 def _grow_all(
