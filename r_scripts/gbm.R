@@ -5,7 +5,8 @@
 
 predictors <- function(input) {
   x <- input$data[names(input$data) != "v0_"]
-  x[] <- lapply(x, function(column) if (is.logical(column)) as.numeric(column) else column)
+  flags <- vapply(x, is.logical, NA)
+  if (any(flags)) x[flags] <- lapply(x[flags], as.numeric)
   x
 }
 

@@ -17,6 +17,7 @@ from pyrclass.core.levels import level_label
 from pyrclass.core.new_frame import new_frame
 from pyrclass.core.plotting import axes, class_colours, plain, scatter_classes, tint
 from pyrclass.core.table import Table
+from pyrclass.core.typical import typical
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,7 +50,10 @@ def plot_regions(
     across, up = _axis(x, columns[x], steps), _axis(y, columns[y], steps)
 
     cells = len(across.grid) * len(up.grid)
-    values = {name: np.full(cells, _typical(column)) for name, column in columns.items()}
+    values = {
+        name: np.full(cells, typical(column.values[np.isfinite(column.values)], column.kind))
+        for name, column in columns.items()
+    }
     values[x], values[y] = (part.ravel() for part in np.meshgrid(across.grid, up.grid))
     grid = pd.DataFrame(
         {
@@ -107,14 +111,6 @@ def _axis(name: str, column: Column, steps: int) -> _Axis:
     # A private generator, so that plotting never moves R's stream.
     jitter = np.random.default_rng(list(name.encode())).uniform(-0.3, 0.3, len(column.values))
     return _Axis(places - shift, np.append(0, places) + 0.5, column.values + shift + jitter, ticks)
-
-
-def _typical(column: Column) -> float:
-    known = column.values[np.isfinite(column.values)]
-    if not len(known):
-        return np.nan
-    numeric = column.kind == "numeric"
-    return float(np.median(known) if numeric else np.bincount(known.astype(np.int64)).argmax())
 
 
 def _draw_surface(

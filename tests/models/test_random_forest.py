@@ -141,7 +141,7 @@ def test_partial_dependence_and_scaling(full):
     us = fit.partial_dependence("US", FEW, w=FEW["Age"])
     assert us.index.tolist() == expected["us"]["x"]
     assert_close(us, expected["us"]["y"])
-    assert_close(fit.mds().abs(), np.abs(expected["mds"]))
+    assert_close(fit.mds(2.0).abs(), np.abs(expected["mds"]))
 
 
 def test_margin_outlier_and_importance_by_class(engine):
@@ -168,6 +168,15 @@ def test_ties_in_predictions_continue_without_moving_the_stream(engine):
     assert fit.predict(rows).tolist() == expected["third"] != expected["first"]
     assert fit.predict(rows, cutoff=[0.2, 0.4, 0.4]).tolist() == expected["cutoff"]
     assert rc.runif(1)[0] == expected["next_uniform"]
+
+
+@pytest.mark.parametrize("type", ["all", "nodes", "proximity"])
+def test_results_by_tree_take_the_draws_of_any_prediction(engine, type):
+    rc.set_seed(1)
+    fit, rows = rc.random_forest("ShelveLoc ~ .", FEW, ntree=2, engine=engine), CARSEATS[100:160]
+    for _ in range(2):
+        fit.predict(rows, type)
+    assert fit.predict(rows).tolist() == R["ties"]["third"]
 
 
 def test_unsupervised(engine):

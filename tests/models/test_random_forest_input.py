@@ -83,6 +83,12 @@ def test_a_forest_that_was_not_kept(engine):
         fit.predict(DATA)
 
 
+def test_trees_that_would_not_fit_in_memory_are_refused(engine):
+    data = generated(1, 50_000, 1, classes=0)
+    with pytest.raises(rc.DataError, match=r"GB of memory.*Lower ntree or maxnodes"):
+        rc.random_forest("y ~ .", data, ntree=3_000_000, engine=engine)
+
+
 def test_na_roughfix_takes_every_kind_of_column():
     days = pd.to_datetime(["2020-01-01", None, "2020-01-03"])
     frame = pd.DataFrame(

@@ -6,9 +6,9 @@ import inspect
 from typing import Any
 
 from pyrclass.bridge.script import requested_engine
-from pyrclass.core.arguments import public, whole
+from pyrclass.core.arguments import public, suggestion, whole
 from pyrclass.core.defects import warn_corrected
-from pyrclass.core.errors import ArgumentError
+from pyrclass.core.errors import ArgumentError, CallError
 from pyrclass.core.fit import call_text
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.rng import Seed, stream
@@ -16,7 +16,7 @@ from pyrclass.models.random_forest import in_r, native
 from pyrclass.models.random_forest.fit_api import RandomForestFit
 from pyrclass.models.random_forest.problem import read_frame, read_problem
 
-__all__ = ["DEFAULTS", "RandomForestFit", "fit_frame", "random_forest"]
+__all__ = ["RandomForestFit", "random_forest"]
 
 _NOT_SHOWN = ("n_jobs", "engine", "seed")
 
@@ -64,15 +64,24 @@ def random_forest(
     `match_r=False` gives each tree its own stream and grows them natively on all cores, or with
     `n_jobs` through joblib's current backend. That forest is reproducible, but it is not R's.
     """
-    options = {name: value for name, value in locals().items() if name in DEFAULTS}
+    options = {name: value for name, value in locals().items() if name in _DEFAULTS}
     return fit_frame(read_frame(formula, data, subset, weights, na_action), data, options)
 
 
-DEFAULTS: dict[str, Any] = inspect.unwrap(random_forest).__kwdefaults__
+_DEFAULTS: dict[str, Any] = inspect.unwrap(random_forest).__kwdefaults__
+
+
+def passed_on(caller: str, given: dict[str, Any], fixed: tuple[str, ...]) -> dict[str, Any]:
+    """All the options of `random_forest`, of which the caller sets those that are `fixed`."""
+    allowed = [name for name in _DEFAULTS if name not in fixed]
+    for name in given:
+        if name not in allowed:
+            raise CallError(f"{caller}() cannot take {name!r}.{suggestion(name, allowed)}")
+    return _DEFAULTS | given
 
 
 def fit_frame(frame: ModelFrame, data: Any, options: dict[str, Any]) -> RandomForestFit:
-    """Fit a frame that was read from `data`. `options` has every key of `DEFAULTS`."""
+    """Fit a frame that was read from `data`. `options` has every keyword argument."""
     problem = read_problem(frame, data, options)
     engine, n_jobs = _choose_engine(problem.match_r, options["engine"], options["n_jobs"])
     with stream(options["seed"]) as rng:

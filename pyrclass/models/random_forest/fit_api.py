@@ -158,7 +158,8 @@ class RandomForestFit(PredictingForest):
         """Classical scaling of 1 - proximity. Mirrors `MDSplot(fit, fac, k)$points`, up to sign."""
         proximity = self._proximities("Scaling")
         require_room(len(proximity))
-        points = inspection.scaled_coordinates(proximity, whole("k", k, 1, len(proximity) - 1))
+        k = whole("k", k, 1, len(proximity) - 1)
+        points = inspection.scaled_coordinates(proximity, k)
         return pd.DataFrame(points, self.record.oob.index, [f"Dim {j + 1}" for j in range(k)])
 
     @public

@@ -62,13 +62,15 @@ def fit(problem: Problem, rng: Rng, n_jobs: int | None = None) -> ForestRecord:
         tally = Tally(problem, task, progress)
         if problem.match_r:
             _follow_stream(task, tally, ntree, rng, threads, steps)
-            return tally.record()
-        seeds = (rng.uniforms(ntree) * 2**31).astype(np.int64).tolist()
-        if n_jobs is None:
-            _on_threads(task, tally, seeds, threads, steps)
+        elif n_jobs is None:
+            _on_threads(task, tally, _seeds(rng, ntree), threads, steps)
         else:
-            _through_joblib(task, tally, seeds, n_jobs)
-        return tally.record()
+            _through_joblib(task, tally, _seeds(rng, ntree), n_jobs)
+    return tally.record()
+
+
+def _seeds(rng: Rng, count: int) -> list[int]:
+    return (rng.uniforms(count) * 2**31).astype(np.int64).tolist()
 
 
 def _follow_stream(

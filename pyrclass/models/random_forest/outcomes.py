@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from pyrclass.core.jit import kernel
-from pyrclass.core.r_math import plain_sum
 from pyrclass.models.random_forest.elections import unequal, vote
 
 
@@ -41,6 +40,19 @@ class Votes:
 
 
 @kernel
+def _squared_error(
+    y: np.ndarray, means: np.ndarray, times: np.ndarray, line: tuple[float, float]
+) -> float:
+    """The mean over the rows that have a prediction, with the `line` applied to that."""
+    total, counted = np.float64(0), 0
+    for row in range(len(y)):
+        miss = y[row] - (line[0] + line[1] * means[row])
+        total += miss * miss if times[row] else 0.0
+        counted += times[row] > 0
+    return total / counted
+
+
+@kernel
 def _average(
     rows: np.ndarray, leaves: np.ndarray, point: np.ndarray, y: np.ndarray, means: np.ndarray,
     times: np.ndarray,
@@ -50,11 +62,21 @@ def _average(
         row = rows[i]
         means[row] = (times[row] * means[row] + point[leaves[i]]) / (times[row] + 1)
         times[row] += 1
-    total, counted = np.float64(0), 0
+    return _squared_error(y, means, times, (0.0, 1.0))
+
+
+@kernel
+def _fit_line(y: np.ndarray, means: np.ndarray, times: np.ndarray) -> tuple[float, float]:
+    x_mean = y_mean = crossed = squares = counted = np.float64(0)
     for row in range(len(y)):
-        total += (y[row] - means[row]) * (y[row] - means[row]) if times[row] else 0.0
-        counted += times[row] > 0
-    return total / counted
+        if times[row]:
+            x_mean, y_mean, counted = x_mean + means[row], y_mean + y[row], counted + 1
+    x_mean, y_mean = x_mean / counted, y_mean / counted
+    for row in range(len(y)):
+        if times[row]:
+            crossed += (means[row] - x_mean) * (y[row] - y_mean)
+            squares += (means[row] - x_mean) * (means[row] - x_mean)
+    return y_mean - crossed / squares * x_mean, crossed / squares
 
 
 class Means:
@@ -84,16 +106,8 @@ class Means:
 
     def fit_line(self) -> tuple[float, float]:
         """The regression of the response on the predictions so far."""
-        x, y = self._means[self.times > 0], self._y[self.times > 0]
-        with np.errstate(all="ignore"):
-            x_mean, y_mean = (np.float64(plain_sum(values)) / len(x) for values in (x, y))
-            slope = np.float64(plain_sum((x - x_mean) * (y - y_mean))) / plain_sum(
-                (x - x_mean) ** 2
-            )
-            return float(y_mean - slope * x_mean), float(slope)
+        return _fit_line(self._y, self._means, self.times)
 
     def apply_line(self, number: int, line: tuple[float, float]) -> None:
         self._line = line
-        if len(self._y) and self.times.any():
-            with np.errstate(invalid="ignore"):
-                self.errors[number, 0] = np.mean((self._y - self.predicted)[self.times > 0] ** 2)
+        self.errors[number, 0] = _squared_error(self._y, self._means, self.times, line)

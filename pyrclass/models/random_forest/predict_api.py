@@ -36,6 +36,13 @@ def _spread(values: np.ndarray, complete: np.ndarray, missing: float) -> np.ndar
     return spread
 
 
+def _votes(labels: np.ndarray, classes: int) -> np.ndarray:
+    """How often each row of `labels` has each class."""
+    cells = labels.astype(np.int64)
+    cells += classes * np.arange(len(labels))[:, None]
+    return np.bincount(cells.ravel(), minlength=len(labels) * classes).reshape(-1, classes)
+
+
 class PredictingForest(Fit[ForestRecord]):
     @property
     def can_predict(self) -> bool:
@@ -103,7 +110,8 @@ class PredictingForest(Fit[ForestRecord]):
             return self._by_tree(type, frame, complete, index, seed)
         if not self.design.levels:
             return self.design.numbers(_spread(self._means(frame), complete, np.nan), index)
-        votes, winners = self._elect(frame, cutoff, seed)
+        votes = self._forest(frame).votes(frame)
+        winners = self._elect(votes, cutoff, seed)
         if type in ("response", "class"):
             return self.design.classes(_spread(winners, complete, -1), index)
         values = votes if counts else votes / self.record.ntree
@@ -122,29 +130,32 @@ class PredictingForest(Fit[ForestRecord]):
         means, coefs = self._forest(frame).means(frame), self.record.coefs
         return means if coefs is None else coefs[0] + coefs[1] * means
 
-    def _elect(self, frame: ModelFrame, cutoff: Any, seed: Seed) -> tuple[np.ndarray, np.ndarray]:
+    def _elect(self, votes: np.ndarray, cutoff: Any, seed: Seed) -> np.ndarray:
         """R never saves the state that these draws leave, so both engines take them here."""
         cutoff = self.record.cutoff if cutoff is None else read_cutoff(cutoff, self.design.levels)
-        votes = self._forest(frame).votes(frame)
         with stream(seed) as rng, uncompiled_if_small("random_forest.elect", 5 * votes.size):
-            return votes, elect(votes, cutoff, rng.unsaved().state)
+            return elect(votes, cutoff, rng.unsaved().state)
 
     def _by_tree(
         self, type: str, frame: ModelFrame, complete: np.ndarray, index: pd.Index, seed: Seed
     ) -> pd.DataFrame:
-        trees, ntree = self._trees, self.record.ntree
+        """In a classification R holds the election all the same, which takes draws."""
+        trees, ntree, classes = self._trees, self.record.ntree, len(self.design.levels)
+        require_memory(28.0 * len(index) * ntree, "A result for every tree", "Predict fewer rows.")
+        forest = self._forest(frame)
         if type == "proximity":
             require_room(len(index))
-        require_memory(20.0 * len(index) * ntree, "A result for every tree", "Predict fewer rows.")
-        if self.design.levels:
-            self._elect(frame, None, seed)
-        if type == "proximity":
-            shared = _spread(self._forest(frame).proximity(frame), complete, np.nan)
+            if classes:
+                self._elect(forest.votes(frame), None, seed)
+            shared = _spread(forest.proximity(frame), complete, np.nan)
             return pd.DataFrame(_spread(shared.T, complete, np.nan), index, index, copy=False)
-        leaves = self._forest(frame).leaves(frame)
-        values = leaves + 1 if type == "nodes" else trees.point[leaves + trees.starts[:-1]]
-        if type == "nodes" or not self.design.levels:
-            return pd.DataFrame(_spread(values, complete, np.nan), index, tree_numbers(ntree))
+        leaves = forest.leaves(frame)
+        values = trees.point[leaves + trees.starts[:-1]]
+        if classes:
+            self._elect(_votes(values, classes), None, seed)
+        if type == "nodes" or not classes:
+            values = _spread(leaves + 1 if type == "nodes" else values, complete, np.nan)
+            return pd.DataFrame(values, index, tree_numbers(ntree), copy=False)
         assert self.design.response is not None
         codes = _spread(values.astype(np.int32), complete, -1)
         table = pd.DataFrame(dict(enumerate(map(self.design.response.categorical, codes.T))), index)

@@ -7,7 +7,7 @@ import numpy as np
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.jit import uncompiled_if_small
 from pyrclass.core.threads import blocks, stop_flag, thread_count, thread_map
-from pyrclass.models.random_forest.proximity import count_shared
+from pyrclass.models.random_forest.proximity import proximities
 from pyrclass.models.random_forest.record import ForestTrees
 from pyrclass.models.random_forest.routing import Tree, descend_forest, factor_flags
 
@@ -42,12 +42,7 @@ class NativeForest:
         return leaves
 
     def proximity(self, frame: ModelFrame) -> np.ndarray:
-        leaves, shared = self.leaves(frame), np.zeros((len(frame), len(frame)))
-        with uncompiled_if_small("random_forest.proximity", leaves.size * len(leaves)):
-            for reached in leaves.T:
-                count_shared(reached, reached, shared)
-        shared /= leaves.shape[1]
-        return shared
+        return proximities(self.leaves(frame), len(frame))
 
     def _descend(
         self, x: np.ndarray, sums: np.ndarray, votes: np.ndarray, leaves: np.ndarray

@@ -281,5 +281,5 @@ def _check_memory(problem: Problem) -> None:
     if problem.proximity:
         require_room(n + (0 if problem.test is None else len(problem.test)))
     # A tree has at least three nodes, and its errors take a row.
-    per_tree = 200 + 8 * problem.classes + n * (4 * problem.keep_inbag + 5 * problem.proximity)
+    per_tree = 200 + 8 * problem.classes + n * (4 * problem.keep_inbag + 9 * problem.proximity)
     require_memory(float(ntree) * per_tree, f"A forest of {ntree:,} trees", "Lower ntree.")

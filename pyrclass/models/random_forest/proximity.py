@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from pyrclass.core.jit import buffer, kernel
+from pyrclass.core.jit import kernel, uncompiled_if_small
 from pyrclass.core.memory import require_memory
-from pyrclass.core.threads import blocks
+from pyrclass.core.threads import blocks, stop_flag, thread_map
 
 # The leaf of a row that takes no part in a tree.
 ABSENT = -1
-_BLOCK_ROWS = 512
+_BLOCK_ROWS = 16
+# The processor compares this many leaves in about the time of an ordinary step.
+_TREES_AT_ONCE = 100
 
 
 def require_room(rows: int) -> None:
@@ -23,28 +25,35 @@ def require_room(rows: int) -> None:
 
 
 @kernel
-def _count_shared(
-    leaves: np.ndarray, others: np.ndarray, head: np.ndarray, following: np.ndarray, out: np.ndarray
+def _fill_shares(
+    leaves: np.ndarray, start: int, end: int, has_absent: bool, out: np.ndarray
 ) -> None:
-    for other in range(len(others) - 1, -1, -1):
-        if others[other] != ABSENT:
-            following[other], head[others[other]] = head[others[other]], other
-    for row in range(len(leaves)):
-        other = -1 if leaves[row] == ABSENT else head[leaves[row]]
-        while other >= 0:
-            out[row, other] += 1
-            other = following[other]
+    """Compare the rows from `start` to `end`, which stay in the cache, with those from there on."""
+    for b in range(start, len(leaves)):
+        for a in range(start, end):
+            first, second = leaves[a], leaves[b]
+            shared, absent = np.int32(0), np.int32(0)
+            for tree in range(len(first)):
+                shared = np.int32(shared + ((first[tree] == second[tree]) & (first[tree] >= 0)))
+            for tree in range(len(first) if has_absent else 0):
+                absent = np.int32(absent + ((first[tree] | second[tree]) < 0))
+            out[a, b] = shared / (len(first) - absent) if shared else 0.0
+            if b < len(out):
+                out[b, a] = out[a, b]
 
 
-def count_shared(leaves: np.ndarray, others: np.ndarray, out: np.ndarray) -> None:
-    """Add 1 to `out[a, b]` wherever one tree has `leaves[a]` equal to `others[b]`."""
-    head = np.full(max(leaves.max(initial=0), others.max(initial=0)) + 1, -1, np.int64)
-    following = np.empty(len(others), np.int64)
-    _count_shared(buffer(leaves, np.int32), buffer(others, np.int32), head, following, out)
+def proximities(leaves: np.ndarray, count: int) -> np.ndarray:
+    """The share of trees in which each of the first `count` rows meets each row in a leaf.
 
+    `leaves` has a column for each tree. Trees from which either row is `ABSENT` do not count.
+    """
+    out, has_absent = np.empty((count, len(leaves))), bool((leaves == ABSENT).any())
+    steps = count * leaves.size
 
-def divide_by_trees_outside(shared: np.ndarray, outside: np.ndarray) -> None:
-    """Divide by the number of trees for which both rows are out of bag (`outside[tree, row]`)."""
-    marks: np.ndarray = outside.astype(np.float32 if len(outside) < 2**24 else np.float64)
-    for part in blocks(len(shared), _BLOCK_ROWS):
-        shared[part] /= np.maximum(marks[:, part].T @ marks, 1)
+    def fill(rows: slice) -> None:
+        _fill_shares(leaves, rows.start, rows.stop, has_absent, out)
+
+    with uncompiled_if_small("random_forest.proximity", steps):
+        thread_map(fill, blocks(count, _BLOCK_ROWS), steps / _TREES_AT_ONCE, stop_flag())
+    np.fill_diagonal(out, 1)
+    return out

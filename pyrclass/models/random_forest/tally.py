@@ -5,21 +5,28 @@ from __future__ import annotations
 import numpy as np
 
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.memory import require_memory
 from pyrclass.core.progress import Progress
 from pyrclass.models.random_forest.grower import Grown
 from pyrclass.models.random_forest.importance import Shuffled
 from pyrclass.models.random_forest.outcomes import Means, Votes
 from pyrclass.models.random_forest.problem import Problem
-from pyrclass.models.random_forest.proximity import ABSENT, count_shared, divide_by_trees_outside
+from pyrclass.models.random_forest.proximity import ABSENT, proximities
 from pyrclass.models.random_forest.record import ForestOutcome, ForestRecord, ForestTrees
 from pyrclass.models.random_forest.routing import Tree, descend
 from pyrclass.models.random_forest.task import Task
 
 
-def _leaves(tree: Tree, x: np.ndarray) -> np.ndarray:
-    leaves, active = np.empty((2, x.shape[1]), np.uint32)
-    descend(tree, x, np.arange(x.shape[1], dtype=np.uint32), leaves, active)
-    return leaves
+class _Router:
+    """Finds the leaf of every row of `x`, tree after tree."""
+
+    def __init__(self, x: np.ndarray) -> None:
+        self._x, self.rows = x, np.arange(x.shape[1], dtype=np.uint32)
+        self._leaves, self._active = np.empty((2, x.shape[1]), np.uint32)
+
+    def leaves(self, tree: Tree) -> np.ndarray:
+        descend(tree, self._x, self.rows, self._leaves, self._active)
+        return self._leaves
 
 
 class Tally:
@@ -33,13 +40,17 @@ class Tally:
         self._gains, self._squares = np.zeros((2, p, problem.classes + 1))
         self._local = np.zeros((p, n * problem.local_imp))
         self._inbag = np.empty((ntree * problem.keep_inbag, n), np.int32)
-        self._shared = np.zeros((n * problem.proximity, n))
-        self._outside = np.zeros((ntree * problem.proximity * problem.oob_prox, n), bool)
         self._line = (0.0, 1.0)
+        # For proximities: the leaves of the rows that are out of bag, or of the test rows and all.
+        by_bag = problem.proximity and problem.oob_prox
+        self._bag_leaves = np.full((len(task.y), ntree), ABSENT, np.int32) if by_bag else None
+        self._tested, self._all_leaves = 0 if test is None else len(test), None
+        if problem.proximity and (test is not None or not by_bag):
+            self._training_router = _Router(problem.frame.columns)
+            self._all_leaves = np.empty((self._tested + n, ntree), np.int32)
         if test is not None:
             y = np.empty(0) if test.y is None else test.y - (task.centre + bool(problem.classes))
-            self._test = self._running(len(test), y)
-            self._test_shared = np.zeros((len(test) * problem.proximity, len(test) + n))
+            self._test, self._test_router = self._running(len(test), y), _Router(test.columns)
 
     def _running(self, n: int, y: np.ndarray) -> Votes | Means:
         problem = self._problem
@@ -51,16 +62,18 @@ class Tally:
         """Take in the next tree. The elections draw from `state`, the test set's first."""
         problem, tree = self._problem, grown.tree
         if problem.test is not None:
-            self._add_test(tree, problem.test, state)
+            self._add_test(tree, state)
         self._oob.add(self.count, grown.rows, grown.leaves, tree.point, state)
         if problem.corr_bias:
             self._correct_bias()
-        if problem.proximity:
-            self._add_proximity(grown)
+        if self._bag_leaves is not None:
+            self._bag_leaves[:, self.count][grown.rows] = grown.leaves
+        if self._all_leaves is not None:
+            self._all_leaves[self._tested :, self.count] = self._training_router.leaves(tree)
         if grown.counts is not None:
             self._inbag[self.count] = grown.counts[: len(problem.frame)]
         if problem.keep_forest:
-            self._trees.append((tree.variable, tree.point, grown.means))
+            self._keep((tree.variable, tree.point, grown.means))
         self._impurity += grown.impurity
         self.count += 1
 
@@ -74,12 +87,21 @@ class Tally:
             if self._problem.local_imp:
                 self._local[:, grown.rows] += shuffled.local
 
-    def _add_test(self, tree: Tree, test: ModelFrame, state: np.ndarray) -> None:
-        leaves = _leaves(tree, test.columns)
-        self._test.add(self.count, np.arange(len(test), dtype=np.uint32), leaves, tree.point, state)
-        if self._problem.proximity:
-            both = np.concatenate([leaves, _leaves(tree, self._problem.frame.columns)])
-            count_shared(leaves, both, self._test_shared)
+    def _keep(self, tree: tuple[np.ndarray, np.ndarray, np.ndarray]) -> None:
+        if not self._trees:
+            # The first tree shows the size of the others. Joining them takes a second copy.
+            require_memory(
+                2.0 * self._problem.ntree * sum(part.nbytes for part in tree),
+                f"A forest of {self._problem.ntree:,} such trees",
+                "Lower ntree or maxnodes, raise nodesize, or pass keep_forest=False.",
+            )
+        self._trees.append(tree)
+
+    def _add_test(self, tree: Tree, state: np.ndarray) -> None:
+        leaves = self._test_router.leaves(tree)
+        self._test.add(self.count, self._test_router.rows, leaves, tree.point, state)
+        if self._all_leaves is not None:
+            self._all_leaves[: self._tested, self.count] = leaves
 
     def _correct_bias(self) -> None:
         assert isinstance(self._oob, Means)
@@ -87,17 +109,6 @@ class Tally:
         self._oob.apply_line(self.count, self._line)
         if self._problem.test is not None and isinstance(self._test, Means):
             self._test.apply_line(self.count, self._line)
-
-    def _add_proximity(self, grown: Grown) -> None:
-        frame = self._problem.frame
-        if self._problem.oob_prox:
-            real = grown.rows < len(frame)
-            leaves = np.full(len(frame), ABSENT, np.int32)
-            leaves[grown.rows[real]] = grown.leaves[real]
-            self._outside[self.count] = leaves != ABSENT
-        else:
-            leaves = _leaves(grown.tree, frame.columns)
-        count_shared(leaves, leaves, self._shared)
 
     def record(self) -> ForestRecord:
         problem = self._problem
@@ -147,23 +158,19 @@ class Tally:
         return ForestOutcome(frame.index, y, predicted, votes, errors, proximity)
 
     def _proximity(self) -> np.ndarray | None:
-        if not self._problem.proximity:
-            return None
-        if self._problem.oob_prox:
-            divide_by_trees_outside(self._shared, self._outside)
-        else:
-            self._shared /= self.count
-        np.fill_diagonal(self._shared, 1)
-        return self._shared
+        n = len(self._problem.frame)
+        if self._bag_leaves is not None:
+            return proximities(self._bag_leaves[:n], n)
+        return None if self._all_leaves is None else proximities(self._all_leaves[-n:], n)
 
     def _test_proximity(self) -> np.ndarray | None:
-        if not self._problem.proximity:
+        if self._all_leaves is None:
             return None
-        self._test_shared /= self.count
+        shares = proximities(self._all_leaves, self._tested)
         if self._problem.keep_defects and not self._problem.classes:
-            self._test_shared /= self.count
-            np.fill_diagonal(self._test_shared, 0)
-        return self._test_shared
+            shares /= self.count
+            np.fill_diagonal(shares, 0)
+        return shares
 
     def _coefs(self) -> np.ndarray:
         intercept, slope = self._line

@@ -30,6 +30,20 @@ def _draw_evenly(state: np.ndarray, pool: np.ndarray, replace: bool, out: np.nda
 
 
 @kernel
+def _draw_by_weight(
+    state: np.ndarray, rows: np.ndarray, cumulative: np.ndarray, out: np.ndarray
+) -> None:
+    """With replacement: the first row whose `cumulative` weight exceeds the draw, or the last."""
+    for i in range(len(out)):
+        target, place, left = uniform(state), 0, len(rows)
+        while left > 1:
+            half = left >> 1
+            place += half * (cumulative[place + half - 1] <= target)
+            left -= half
+        out[i] = rows[place]
+
+
+@kernel
 def _draw_and_renormalise(
     state: np.ndarray, rows: np.ndarray, weights: np.ndarray, out: np.ndarray, stop: np.ndarray
 ) -> None:
@@ -71,8 +85,7 @@ class Sampler:
             elif len(self._strata) > 1:
                 weights /= plain_sum(weights)
             if self._replace:
-                places = np.searchsorted(np.cumsum(weights), rng.uniforms(size), side="right")
-                part[:] = rows[np.minimum(places, len(rows) - 1)]
+                _draw_by_weight(rng.state, rows, weights.cumsum(), part)
             elif self._exact:
                 _draw_and_renormalise(rng.state, rows, weights.copy(), part, stop)
             else:
