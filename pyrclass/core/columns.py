@@ -67,15 +67,22 @@ def level_codes(numbers: np.ndarray) -> np.ndarray:
     return np.fmax(numbers, 0).astype(np.int64) - 1
 
 
-def read_column(series: pd.Series, name: str) -> Column:
-    dtype = series.dtype
+def plain_column(array: Any, dtype: Any, name: str) -> Column | None:
+    """Numpy's numbers and Booleans, and categories, all of which are read without a Series."""
     if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
         kind = "logical" if dtype.kind == "b" else "numeric"
-        values = np.asarray(series.array, np.float64)
+        values = np.asarray(array, np.float64)
         return Column(kind, values, unit="integer" if dtype.kind in "iu" else "")
     if isinstance(dtype, pd.CategoricalDtype):
         kind = "ordered" if dtype.ordered else "factor"
-        return _factor(kind, series.array.codes, dtype.categories, name)
+        return _factor(kind, array.codes, dtype.categories, name)
+    return None
+
+
+def read_column(series: pd.Series, name: str) -> Column:
+    dtype = series.dtype
+    if plain := plain_column(series.array, dtype, name):
+        return plain
     if isinstance(dtype, pd.StringDtype):
         return _text(series, name)
     if isinstance(dtype, pd.SparseDtype):

@@ -9,12 +9,15 @@ import numpy as np
 import pandas as pd
 
 from pyrclass.core.arguments import optional_module, suggestion
-from pyrclass.core.columns import Column, read_column
+from pyrclass.core.columns import Column, plain_column, read_column
 from pyrclass.core.errors import ArgumentError, DataError, listing
 from pyrclass.core.levels import level_label
+from pyrclass.core.record import read_only
 
-# From this many neighbouring number columns on, one slice is quicker than a Series for each.
-_SHORTEST_RUN = 4
+# From so many neighbouring number columns and values on, one slice is quicker than each column.
+_SHORTEST_RUN, _FEWEST_VALUES = 4, 200_000
+# Reading a column takes as long as copying so many values.
+_COLUMN_COST = 8000
 
 
 def as_frame(data: Any, argument: str = "data") -> pd.DataFrame:
@@ -44,7 +47,7 @@ def column_name(label: Any) -> str:
 class Table:
     def __init__(self, data: Any) -> None:
         self.frame = as_frame(data)
-        self._labels = labels = self.frame.columns.tolist()
+        labels = self.frame.columns.tolist()
         self.names = tuple(name if type(name) is str else column_name(name) for name in labels)
         self._positions = dict(zip(self.names, range(len(labels)), strict=True))
         # Columns that have been brought to the levels of a fit, by name.
@@ -66,20 +69,23 @@ class Table:
         return self._positions[name]
 
     def series(self, name: str) -> pd.Series:
-        position = self.position(name)
-        if self._unique and type(self.frame.columns) is pd.Index:
-            return self.frame[self._labels[position]]
-        return self.frame.iloc[:, position]
+        return self.frame.iloc[:, self.position(name)]
 
     def column(self, name: str) -> Column:
-        return self.recoded.get(name) or read_column(self.series(name), name)
+        if name in self.recoded:
+            return self.recoded[name]
+        # pandas has no public way to a column but a Series, and those would double a small call.
+        array = self.frame._get_column_array(self.position(name))
+        # The view keeps the user's data from being written to.
+        array = read_only(array) if isinstance(array, np.ndarray) else array
+        return plain_column(array, array.dtype, name) or read_column(self.series(name), name)
 
     def number_runs(self, names: Sequence[str | None]) -> Iterator[tuple[int, np.ndarray]]:
         """Stretches of `names` that are neighbouring columns of plain numbers.
 
         Each comes as its start in `names` and its values, with one row for each column.
         """
-        if len(names) - names.count(None) < _SHORTEST_RUN:
+        if (len(names) - names.count(None)) * (len(self) + _COLUMN_COST) < _FEWEST_VALUES:
             return
         plain = [isinstance(t, np.dtype) and t.kind in "fiu" for t in self.frame.dtypes.tolist()]
         positions = [-1 if name is None else self.position(name) for name in names]

@@ -95,3 +95,13 @@ def test_weights_are_matched_by_label():
     assert model_frame("y ~ x", data, weights=weights).weights.tolist() == [1, 2, 3]
     with pytest.raises(rc.ArgumentError, match="index of weights"):
         model_frame("y ~ x", data, weights=weights.reset_index(drop=True))
+
+
+@pytest.mark.parametrize("rows", [3, 60_000])
+def test_neighbouring_numbers_are_read_alike_in_small_and_large_frames(rows):
+    values = np.random.default_rng(1).integers(9, size=(rows, 10))
+    data = pd.DataFrame(values).astype({0: float, 1: "float32", 2: "uint8", 5: "Int64"})
+    frame = model_frame("`9` ~ .", data)
+    np.testing.assert_array_equal(frame.columns, values[:, :9].T)
+    for new in (data, data.iloc[:, ::-1]):
+        np.testing.assert_array_equal(new_frame(frame.design, new).columns, values[:, :9].T)
