@@ -93,6 +93,12 @@ def test_the_second_of_two_classes_counts_as_one(engine, labels):
     assert fit.predict(data.head(25)).tolist() == [labels[int(p > 0.5)] for p in shares]
 
 
+def test_directions_are_matched_by_name():
+    fit = boosted("gaussian", var_monotone=pd.Series({"Age": 1, "Price": -1}), seed=1)
+    assert_close(fit.train_error, R["gaussian"]["train_error"])
+    assert "var_monotone = " in fit.call
+
+
 def test_an_unseen_level_counts_as_missing(engine):
     fit, rows = boosted("gaussian", engine), CARSEATS.head(5)
     assert fit.predict(rows.assign(ShelveLoc="New")).equals(

@@ -138,9 +138,10 @@ def test_partial_dependence_and_scaling(full):
     )
     assert_close(price.index, expected["price"]["x"])
     assert_close(price, expected["price"]["y"])
-    us = fit.partial_dependence("US", FEW, w=FEW["Age"])
-    assert us.index.tolist() == expected["us"]["x"]
-    assert_close(us, expected["us"]["y"])
+    for data, w in ((FEW, FEW["Age"].tolist()), (FEW, FEW["Age"][::-1]), (None, "Age")):
+        us = fit.partial_dependence("US", data, w=w)
+        assert us.index.tolist() == expected["us"]["x"]
+        assert_close(us, expected["us"]["y"])
     assert_close(fit.mds(2.0).abs(), np.abs(expected["mds"]))
 
 

@@ -24,6 +24,8 @@ NUMBERS = generated(1, 90, factors=1, classes=0)
         (DATA.assign(x2=DATA["x2"].shift()), {"na_action": "pass"}, "'x2'.*na_roughfix"),
         (DATA.assign(x2=np.inf), {}, "infinite.*'x2'"),
         (NUMBERS.assign(y=NUMBERS["y"] * 1e200), {}, "'y' is too large"),
+        (DATA.assign(x2=[1e308, 1.5e308] * 45), {}, "would overflow.*'x2'"),
+        (NUMBERS, {"weights": [1e308] * 90}, "too large to add up"),
         (DATA, {"maxnodes": 1}, "maxnodes must be at least 2"),
         (DATA, {"sampsize": [5, 5]}, "sampsize needs one number for each"),
         (DATA, {"sampsize": [5, 5], "strata": "f1"}, "sampsize needs one number for each"),
@@ -48,6 +50,13 @@ def test_bad_input(engine, data, options, message):
     with pytest.raises(rc.PyrclassError, match=message) as caught:
         rc.random_forest("y ~ .", data, engine=engine, **{"ntree": 3} | options)
     assert not isinstance(caught.value, rc.RError)
+
+
+def test_one_huge_value_stands_for_any_larger_than_the_rest(engine):
+    rows = np.arange(90) % 4 == 0
+    frames = [DATA.assign(x2=DATA["x2"].mask(rows, top)) for top in (np.finfo(float).max, 1e6)]
+    huge, large = (rc.random_forest("y ~ .", d, ntree=5, engine=engine, seed=1) for d in frames)
+    assert huge.err_rate.equals(large.err_rate)
 
 
 def test_doubtful_input_warns_once(engine):
@@ -134,7 +143,7 @@ def test_plots_show_the_results_and_take_no_draws():
     assert dots.lines[0].get_xdata().tolist() == sorted(fit.importance(type=1).iloc[:, 0])
     assert r"\$x_1\$" in [label.get_text() for label in dots.get_yticklabels()]
     curve, bars = fit.plot_partial("x2").lines[0], fit.plot_partial("f1").patches
-    points = fit.plot_mds(fac=data["f1"]).collections
+    points = fit.plot_mds(fac="f1").collections
     assert [len(group.get_offsets()) for group in points] == data["f1"].value_counts(
         sort=False
     ).tolist()

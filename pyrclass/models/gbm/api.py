@@ -59,8 +59,8 @@ def gbm(
     takes with `n.cores = 1`.
     """
     na_action = one_of("na_action", na_action, ("pass", "omit", "fail"))
-    rows = {"subset": subset, "weights": weights}
-    frame = model_frame(formula, data, na_action=na_action, drop_unused=True, **rows)
+    rows: dict[str, Any] = {"subset": subset, "weights": weights, "na_action": na_action}
+    frame = model_frame(formula, data, drop_unused=True, **rows)
     frame.design.require_plain_terms("gbm")
     frame, distribution = read_response(frame, distribution)
     growth = {
@@ -69,12 +69,16 @@ def gbm(
         "n_minobsinnode": n_minobsinnode,
         "shrinkage": shrinkage,
         "bag_fraction": bag_fraction,
+        "var_monotone": var_monotone,
     }
-    settings = read_settings(frame.design, distribution, var_monotone, **growth)
-    testing = {"train_fraction": train_fraction, "cv_folds": cv_folds}
-    problem = read_problem(
-        frame, settings, train_fraction, cv_folds, class_stratify_cv, n_cores, r_defects
-    )
+    settings = read_settings(frame.design, distribution, **growth)
+    testing: dict[str, Any] = {
+        "train_fraction": train_fraction,
+        "cv_folds": cv_folds,
+        "class_stratify_cv": class_stratify_cv,
+        "n_cores": n_cores,
+    }
+    problem = read_problem(frame, settings, r_defects=r_defects, **testing)
     engine = _SCRIPT.choose(engine)
     with stream(seed) as rng:
         if engine == "native":
@@ -190,7 +194,9 @@ class GbmFit(Fit[GbmRecord]):
         type, frame = one_of("type", type or types[0], types), self._rows(data)
         several, default = pd.api.types.is_list_like(n_trees), perf.default_count(self.record)
         counts = [self._count(count, default) for count in (n_trees if several else [n_trees])]
-        if several and (type in ("class", "prob") or not counts):
+        if not counts:
+            raise ArgumentError("n_trees is empty. Give at least one number, or leave it out.")
+        if several and type in ("class", "prob"):
             raise ArgumentError('Several n_trees need type="link" or type="response".')
         distinct, positions = np.unique(counts, return_inverse=True)
         link = self._link(frame, distinct)

@@ -120,7 +120,7 @@ def read_response(frame: ModelFrame, distribution: str | None) -> tuple[ModelFra
     return frame.with_classes(), distribution
 
 
-def read_settings(design: Design, distribution: str, var_monotone: Any, **given: Any) -> Settings:
+def read_settings(design: Design, distribution: str, **given: Any) -> Settings:
     return Settings(
         distribution,
         whole("n_trees", given["n_trees"], 1),
@@ -128,12 +128,14 @@ def read_settings(design: Design, distribution: str, var_monotone: Any, **given:
         whole("n_minobsinnode", given["n_minobsinnode"]),
         number("shrinkage", given["shrinkage"], 0),
         positive("bag_fraction", given["bag_fraction"], 1),
-        _read_monotone(design, var_monotone),
+        _read_monotone(design, given["var_monotone"]),
     )
 
 
 def _read_monotone(design: Design, given: Any) -> np.ndarray:
     names = design.names
+    if isinstance(given, pd.Series) and not isinstance(given.index, pd.RangeIndex):
+        given = given.to_dict()
     if isinstance(given, Mapping):
         if unknown := [name for name in given if name not in names]:
             raise ArgumentError(f"var_monotone names {listing(unknown)}, which is no predictor.")

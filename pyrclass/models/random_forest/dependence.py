@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyrclass.core.arguments import floats, suggestion, whole
+from pyrclass.core.arguments import suggestion, whole
 from pyrclass.core.design import Design
 from pyrclass.core.errors import ArgumentError, DataError, listing
 from pyrclass.core.frame import ModelFrame, pandas_values
@@ -46,7 +46,7 @@ def partial_dependence(
     x_var: str,
     which_class: Any,
     n_pt: int | None,
-    w: Any,
+    weights: np.ndarray,
 ) -> pd.Series:
     """`predict` gives numbers or vote shares. A class is measured by its centred log share."""
     design = frame.design
@@ -56,9 +56,8 @@ def partial_dependence(
     focus = (
         0 if which_class is None else position_of("which_class", which_class, list(design.levels))
     )
-    weights = np.ones(len(frame)) if w is None else floats("w", w)
-    if weights.shape != (len(frame),) or (weights < 0).any():
-        raise ArgumentError(f"w needs a weight of 0 or more for each of {len(frame)} rows.")
+    if (weights < 0).any():
+        raise ArgumentError("w must be 0 or more for every row.")
     rows = np.flatnonzero(frame.complete())
     if not weights[rows].any():
         raise DataError("Partial dependence needs a complete row with a weight above 0.")

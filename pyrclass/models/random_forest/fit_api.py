@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from pyrclass.core.arguments import flag, public, whole
+from pyrclass.core.arguments import flag, floats, public, whole
 from pyrclass.core.columns import as_factor, read_column
 from pyrclass.core.errors import ArgumentError
 from pyrclass.core.frame import ModelFrame, pandas_values
@@ -183,7 +183,15 @@ class RandomForestFit(PredictingForest):
             return self.predict(frame, kind, seed=seed).to_numpy()
 
         frame = self._new_rows(data)
-        return dependence.partial_dependence(predict, frame, x_var, which_class, n_pt, w)
+        weights = np.ones(len(frame)) if w is None else floats("w", self._per_row("w", w, data))
+        return dependence.partial_dependence(predict, frame, x_var, which_class, n_pt, weights)
+
+    def _per_row(self, name: str, values: Any, data: Any = None) -> pd.Series:
+        """A column name, a sequence or a Series, for the rows of `data` or the training rows."""
+        if data is None and isinstance(values, str):
+            data = self._training(f"A column name for {name}").to_pandas()
+        rows = pd.DataFrame(index=self.record.oob.index) if data is None else data
+        return Table(rows).per_row(name, values)
 
     @public
     def plot(self, ax: Axes | None = None) -> Axes:
@@ -224,12 +232,11 @@ class RandomForestFit(PredictingForest):
         ax: Axes | None = None,
     ) -> Axes:
         """`partial_dependence` as a curve or bars. Mirrors `partialPlot(fit, data, x.var)`."""
-        frame = self._new_rows(data)
         curve = self.partial_dependence(
-            x_var, frame, which_class=which_class, n_pt=n_pt, w=w, seed=0
+            x_var, data, which_class=which_class, n_pt=n_pt, w=w, seed=0
         )
         position = self.design.names.index(curve.index.name)
-        deciles = np.nanquantile(frame.columns[position], np.arange(1, 10) / 10)
+        deciles = np.nanquantile(self._rows(data).columns[position], np.arange(1, 10) / 10)
         variable = self.design.variables[position]
         ticks = pandas_values(variable, deciles) if variable.kind == "numeric" else deciles
         return show.plot_partial(curve, ticks, bool(self.design.levels), ax)
@@ -240,7 +247,7 @@ class RandomForestFit(PredictingForest):
         points = self.mds()
         codes, levels = self.record.oob.y if self.design.levels else None, self.design.levels
         if fac is not None:
-            column = as_factor(read_column(Table(points).per_row("fac", fac), "fac"))
+            column = as_factor(read_column(self._per_row("fac", fac), "fac"))
             codes, levels = column.codes(), column.levels
         return show.plot_mds(points.to_numpy(), codes, levels, ax)
 

@@ -75,9 +75,9 @@ class Grower:
         task, n = self._task, len(self._task.y)
         classifies = len(task.class_weights)
         count, sampled = self._classify(rng) if classifies else self._try(grow_regression, rng)
-        variable, left, point, mean = self._fields
-        tree = Tree(*[_frozen(part[:count]) for part in (variable, left, point)], self._is_factor)
-        means = task.class_weights[:0] if classifies else mean[:count][tree.left > 0]
+        variable, left, point, mean = [part[:count] for part in self._fields]
+        tree = Tree(_frozen(variable), _frozen(left), _frozen(point), self._is_factor)
+        means = task.class_weights[:0] if classifies else mean[tree.left > 0]
         rows = self._growth.lists[OUTSIDE, : n - sampled].copy()
         leaves = np.empty_like(rows)
         descend(tree, self.x, rows, leaves, self._active)

@@ -90,9 +90,13 @@ def read_problem(frame: ModelFrame, data: Any, given: dict[str, Any]) -> Problem
     _check_predictors(frame)
     _check_response(frame)
     classes, unsupervised = classes_of(frame.design), frame.y is None
-    _refuse_unsuited(given, bool(classes), unsupervised)
     names = ("replace", "importance", "local_imp", "keep_forest", "keep_inbag", "corr_bias")
     flags = {name: flag(name, given[name]) for name in (*names, "match_r")}
+    _refuse_unsuited(given | flags, bool(classes), unsupervised)
+    if flags["match_r"] and _cuts_overflow(frame.columns):
+        frame.refuse(
+            _cuts_overflow, "A cut between two huge values would overflow", "Rescale them."
+        )
     flags["importance"] |= flags["local_imp"]
     proximity = flag("proximity", _or_default(given["proximity"], unsupervised))
     sampsize, strata = _read_sampling(
@@ -123,6 +127,14 @@ def _or_default(value: Any, default: Any) -> Any:
     return default if value is None else value
 
 
+@np.errstate(over="ignore")
+def _cuts_overflow(columns: np.ndarray) -> np.bool_:
+    """Whether R's midpoint of two values of a column is infinite. One such value does no harm."""
+    columns = np.atleast_2d(columns)
+    huge = np.isinf(2 * columns.max(axis=1)) | np.isinf(2 * columns.min(axis=1))
+    return np.any([np.isinf(own[1:] + own[:-1]).any() for own in map(np.unique, columns[huge])])
+
+
 def _check_predictors(frame: ModelFrame) -> None:
     frame.refuse_infinite("random_forest")
     if not frame.is_finite:
@@ -140,6 +152,8 @@ def _check_predictors(frame: ModelFrame) -> None:
         )
     if frame.weights is not None and not (frame.weights > 0).all():
         raise ArgumentError("weights must all be above 0. To leave rows out, use subset.")
+    if frame.weights is not None and frame.weights.max() > np.finfo(float).max / len(frame):
+        raise ArgumentError("weights are too large to add up. Rescale them.")
 
 
 def _check_response(frame: ModelFrame) -> None:

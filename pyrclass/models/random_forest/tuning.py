@@ -53,7 +53,7 @@ def tune_rf(
         trial |= {"ntree": whole("ntree_try", ntree_try, 1), "keep_forest": False, "seed": rng}
         errors = {start: _final_error(frame, data, trial | {"mtry": start})}
         reference = errors[start]
-        for move in (lambda m: math.ceil(m / step), lambda m: min(p, math.floor(m * step))):
+        for move in (lambda m: math.ceil(m / step), lambda m: math.floor(min(p, m * step))):
             mtry, gain = start, improve
             while gain >= improve and move(mtry) != mtry:
                 mtry = move(mtry)

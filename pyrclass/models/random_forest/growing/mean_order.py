@@ -47,9 +47,9 @@ def level_gaps(scan: Scan, table: np.ndarray, levels: int, mean: float, weight: 
     for cell in range(2 * levels):
         scan.bins[cell] = 0.0
     for level in range(levels):
-        cell = 2 * np.int64(table[RANK, level])
-        scan.bins[cell] += table[WEIGHT, level]
-        scan.bins[cell + 1] += table[SUM, level]
+        at = 2 * np.int64(table[RANK, level])
+        scan.bins[at] += table[WEIGHT, level]
+        scan.bins[at + 1] += table[SUM, level]
     return scan_mean_bins(scan, 0, levels - 1, mean, weight) - 1
 
 

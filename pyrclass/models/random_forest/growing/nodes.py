@@ -62,7 +62,7 @@ def divide_rows(
     for i in range(len(rows)):
         spare[i] = ranks[rows[i]]
     for i in range(len(rows)):
-        rank = np.int64(spare[i])
+        rank: Any = np.int64(spare[i])
         rows[np.uint64(ahead)] = spare[np.uint64(i - ahead)] = rows[i]
         ahead += (edge >> rank) & 1 != 0 if is_subset else rank <= edge
     for i in range(len(rows) - ahead):
