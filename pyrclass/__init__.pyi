@@ -60,9 +60,9 @@ from .models.naive_bayes.api import naive_bayes as naive_bayes
 from .models.nnet.api import nnet as nnet
 from .models.qda.api import qda as qda
 from .models.random_forest.api import random_forest as random_forest
-from .models.random_forest.helpers import na_roughfix as na_roughfix
-from .models.random_forest.helpers import rf_impute as rf_impute
-from .models.random_forest.helpers import tune_rf as tune_rf
+from .models.random_forest.imputation import na_roughfix as na_roughfix
+from .models.random_forest.imputation import rf_impute as rf_impute
+from .models.random_forest.tuning import tune_rf as tune_rf
 from .models.rpart.api import pruned_rpart as pruned_rpart
 from .models.rpart.api import rpart as rpart
 from .models.svm.api import svm as svm

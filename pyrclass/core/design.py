@@ -138,6 +138,11 @@ class Design(Record):
         return [":".join(self.variables[i].label for i in term) for term in self.terms]
 
     @property
+    def level_counts(self) -> np.ndarray:
+        """The number of levels of each unordered factor, and 0 for any other predictor."""
+        return np.array([len(v.levels) * (v.kind == "factor") for v in self.variables], np.int64)
+
+    @property
     def levels(self) -> tuple[str, ...]:
         """The labels of the classes, or none if the response is not a factor."""
         return self.response.levels if self.response and self.response.is_factor else ()
