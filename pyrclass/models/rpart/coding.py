@@ -18,8 +18,7 @@ def predictors_of(problem: Problem) -> Predictors:
         # While it fits, R takes an infinite value for a missing one.
         x = np.where(infinite, np.nan, x)
         x.flags.writeable = False
-    sizes = [len(v.levels) if v.kind == "factor" else 0 for v in frame.design.variables]
-    levels = np.array(sizes, np.int64)
+    levels = frame.design.level_counts
     # The rows of other predictors are never touched, and so take no memory.
     codes = np.empty(x.shape, np.uint32)
     owners, gapless = np.arange(len(x)), []
