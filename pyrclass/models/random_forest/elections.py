@@ -70,9 +70,11 @@ def vote(
 
     `errors` gets the share of those rows that are wrong, overall and in each class of `truth`.
     """
+    # Counting is a pass of its own, so that the processor can fetch many rows at once.
+    for i in range(len(rows)):
+        votes[rows[i], np.uint32(labels[leaves[i]])] += 1
     for i in range(len(rows)):
         row = rows[i]
-        votes[row, np.uint32(labels[leaves[i]])] += 1
         winners[row], draws[row] = _forecast(votes[row], cutoff, scores)
     _hold(votes, cutoff, winners, draws, scores, state)
     for k in range(len(scores)):

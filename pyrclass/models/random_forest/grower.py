@@ -63,7 +63,8 @@ class Grower:
         self._sums = new_class_sums(task.class_weights) if classes else new_level_table()
         wide = task.columns.levels.max() > FEW_LEVELS
         in_order = self._uneven or task.rules.plain
-        self._switches = switch(classes == 2), switch(in_order), switch(wide)
+        quick = in_order or not task.rules.exact
+        self._switches = [switch(on) for on in (classes == 2, quick, in_order, wide)]
         self._is_factor = factor_flags(task.columns.levels)
         self._columns, self._cells = task.columns, task.x
         if task.unsupervised:

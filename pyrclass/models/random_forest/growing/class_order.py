@@ -1,4 +1,4 @@
-"""R's own scores in a classification. Unless the weights are whole, they need R's order of sums."""
+"""A classification node in R's own order of summation, for the calls too close to make quickly."""
 
 from __future__ import annotations
 
@@ -14,31 +14,13 @@ from pyrclass.models.random_forest.growing.workspace import (
     AT_ROOT,
     LEFT,
     ORDERED,
-    OTHER,
-    OWN,
     RIGHT,
     ROOT,
     SCORE,
-    SIDE,
     TOTAL,
     Scan,
-    Switch,
 )
 from pyrclass.trees.ordering import ROW_BITS, ROW_MASK
-
-
-@kernel(inline=True)
-def score_whole(gaps: np.ndarray, count: int, weight: float, ones: float, two: Switch) -> None:
-    """With whole weights a quick scan has R's sums. Of `two` classes the second weighs `ones`."""
-    for gap in range(count):
-        side, own = gaps[SIDE, gap], gaps[OWN, gap]
-        if len(two):
-            zeros, left_ones = side - own, ones - own
-            left_zeros = weight - side - left_ones
-            own, other = zeros * zeros + own * own, left_zeros * left_zeros + left_ones * left_ones
-        else:
-            other = gaps[OTHER, gap]
-        gaps[SCORE, np.uint64(count - 1 - gap)] = other / (weight - side) + own / side
 
 
 @kernel
@@ -66,7 +48,7 @@ def arrange(
 
     Each also gets its `place`: its slot if those present stood in the order of the classes.
     """
-    (items, keys, _, _), j, size = scan, node["sorted_by"], len(rows)
+    items, keys, j, size = scan.items, scan.keys, node["sorted_by"], len(rows)
     source = _sort_items(places[j], rows, keys) if j >= 0 else 0
     for i in range(size):
         keys[0, i] = keys[source, i] & ROW_MASK if j >= 0 else i
@@ -106,6 +88,6 @@ def score_in_order(
         right[slot] -= moved
         if ranks[rows[at]] != ranks[rows[following]]:
             usable = side > LEAST_SIDE and other_side > LEAST_SIDE
-            scan.gaps[SCORE, count] = own / side + other / other_side if usable else -np.inf
+            scan.scores[SCORE, count] = own / side + other / other_side if usable else -np.inf
             count += 1
     return count

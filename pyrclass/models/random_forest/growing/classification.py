@@ -1,7 +1,13 @@
 """Growing a classification tree.
 
-Three switches keep what a forest does not need from being compiled: it has `two` classes or more,
-`uneven` weights whose sums depend on their order, and `wide` factors with over ten levels.
+Switches keep what a forest does not need from being compiled:
+
+| Switch | On if |
+|---|---|
+| `two` | There are two classes. |
+| `uneven` | The weights are not whole, so that their sums depend on their order. |
+| `quick` | Scores need only be nearly R's: outside the exact mode, and at first with `uneven`. |
+| `wide` | A factor has over ten levels. |
 """
 
 from __future__ import annotations
@@ -13,12 +19,7 @@ import numpy as np
 from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
 from pyrclass.core.rng_kernels import skip_draws
-from pyrclass.models.random_forest.growing.class_order import (
-    arrange,
-    score_in_order,
-    score_whole,
-    total_classes,
-)
+from pyrclass.models.random_forest.growing.class_order import arrange, score_in_order, total_classes
 from pyrclass.models.random_forest.growing.columns import Columns
 from pyrclass.models.random_forest.growing.contest import ROUNDOFF, contest, highest, rehearse
 from pyrclass.models.random_forest.growing.gaps import class_gaps, mean_gaps, ranks_around
@@ -31,17 +32,17 @@ from pyrclass.models.random_forest.growing.nodes import (
     return_candidates,
     start_node,
 )
+from pyrclass.models.random_forest.growing.scores import score_classes, score_means, score_whole
 from pyrclass.models.random_forest.growing.subsets import best_subset
 from pyrclass.models.random_forest.growing.workspace import (
     AT_ROOT,
     BY_NODE,
     CLASS_WEIGHT,
-    LABEL,
+    MET,
     ORDERED,
     PRESENT,
     ROOT,
     SCORE,
-    SLOT,
     SPARE,
     TOTAL,
     UNSORTED,
@@ -86,32 +87,38 @@ def _survey_two(sample: np.ndarray, rows: np.ndarray, items: np.ndarray, sums: n
 
 
 @kernel(inline=True)
-def _survey_many(sample: np.ndarray, rows: np.ndarray, items: np.ndarray, sums: np.ndarray) -> int:
+def _survey_many(
+    sample: np.ndarray, rows: np.ndarray, items: np.ndarray, sums: np.ndarray, lists: np.ndarray
+) -> int:
     """Only the classes that are present get a slot, so that no scan spends time on the others."""
     for i in range(len(rows)):
         row = sample[rows[i]]
         items[i]["weight"], items[i]["slot"] = row["weight"], np.uint32(row["y"])
-    width = 0
+    width, met, labels, totals = 0, lists[MET], lists[SPARE], sums[PRESENT]
     for i in range(len(rows)):
         item, label = items[i], items[i]["slot"]
-        if sums[SLOT, label] < 0:
-            sums[SLOT, label], sums[LABEL, width], sums[PRESENT, width] = width, label, 0.0
+        if not met[label]:
+            met[label], labels[width], totals[width] = width + 1, label, 0.0
             width += 1
-        slot = item["slot"] = np.uint32(sums[SLOT, label])
-        sums[PRESENT, slot] += item["weight"]
+        slot = item["slot"] = np.uint32(met[label] - 1)
+        totals[slot] += item["weight"]
     for place in range(width):
-        sums[SLOT, np.uint32(sums[LABEL, place])] = -1
+        met[labels[place]] = 0
     return width
 
 
 @kernel(inline=True)
-def _error_bound(size: int, weight: float) -> tuple[float, float]:
-    """How far a quick score can be from R's, in the form that `rehearse` takes.
-
-    The squared totals of a side, which both R and the quick scan find by subtraction, drift by
-    under 16 roundings of weight^2 for each row.
-    """
-    return 64 * ROUNDOFF * weight, 16 * (size + 8) * ROUNDOFF * weight * weight * weight
+def _score_quickly(
+    scan: Scan, count: int, totals: np.ndarray, weight: float, squares: float, size: int,
+    two: Switch,
+) -> None:  # fmt: skip
+    # The squared totals of a side, which both R and the quick scan find by subtraction, drift by
+    # under 16 roundings of weight^2 for each row.
+    bound = 64 * ROUNDOFF * weight, 16 * (size + 8) * ROUNDOFF * weight * weight * weight
+    if len(two):
+        score_means(scan, count, weight, totals[1] / weight, 2 * weight, squares / weight, bound)
+    else:
+        score_classes(scan, count, weight, bound)
 
 
 @kernel(inline=True)
@@ -125,30 +132,29 @@ def _sum_and_squares(totals: np.ndarray) -> tuple[float, float]:
 @kernel(inline=True)
 def _search(
     columns: Columns, growth: Growth, scan: Scan, sums: np.ndarray, rules: Rules, node: Any,
-    rows: np.ndarray, width: int, state: np.ndarray, two: Switch, uneven: Switch, wide: Switch,
+    rows: np.ndarray, width: int, state: np.ndarray, two: Switch, quick: Switch, uneven: Switch,
+    wide: Switch,
 ) -> tuple[int, int, int, float]:  # fmt: skip
     """The predictor or -1, the ranks on both sides of its cut (or its subset), and the gain.
 
     With uneven weights the best score may be off by an `error`, until a close call settles it.
     """
     ranks, places, pool, order = columns.ranks, columns.places, growth.pool, growth.lists[SPARE]
-    totals, scores, exact = sums[PRESENT, :width], scan.gaps[SCORE], rules.exact
+    totals, scores, exact = sums[PRESENT, :width], scan.scores[SCORE], rules.exact
     ordered = sums[ORDERED, :width] if len(uneven) else totals
     weight, squares = _sum_and_squares(totals)
-    bound, base = _error_bound(len(rows), weight), squares / weight if len(two) else 0.0
     best, error, variable, below, above, turn, arranged = _NO_SCORE, 0.0, -1, 0, 0, 0, False
     while turn < rules.mtry or (variable < 0 and turn < len(ranks) and not exact):
         j = pick_candidate(pool, turn, state)
         turn, levels, count, place = turn + 1, columns.levels[j], 0, -1
         if not levels:
             if len(two):
-                count = mean_gaps(scan, ranks[j], rows, totals[1] / weight, 2 * weight)
+                count = mean_gaps(scan, ranks[j], rows)
             else:
-                count = class_gaps(scan, ranks[j], rows, totals, weight, squares)
-            if len(uneven) or not exact:
-                score, off, place, draws, sure = rehearse(
-                    scan.gaps, count, weight, base, bound, best, error
-                )
+                count = class_gaps(scan, ranks[j], rows, totals, squares)
+            if len(quick):
+                _score_quickly(scan, count, totals, weight, squares, len(rows), two)
+                score, off, place, draws, sure = rehearse(scan.scores, count, best, error)
                 if not exact or (sure and not rules.plain):
                     skip_draws(state, draws * exact)
                     if place >= 0:
@@ -170,7 +176,7 @@ def _search(
             if len(uneven):
                 score_in_order(ranks[j], places[j], scan, sums, width, rows)
             else:
-                score_whole(scan.gaps, count, weight, sums[PRESENT, 1], two)
+                score_whole(scan, count, weight, sums[PRESENT, 1], two)
             best, place = contest(scores, count, best, True, state)
             if place >= 0:
                 variable, (below, above) = j, ranks_around(scan.keys, count, place)
@@ -222,7 +228,7 @@ def _label_leaves(
 def grow_classification(
     columns: Columns, growth: Growth, scan: Scan, sums: np.ndarray, rules: Rules,
     drawn: np.ndarray, state: np.ndarray, stop: np.ndarray, needs_classes: bool, two: Switch,
-    uneven: Switch, wide: Switch,
+    quick: Switch, uneven: Switch, wide: Switch,
 ) -> tuple[int, int]:  # fmt: skip
     """Grow a tree breadth first, and count its nodes and its sampled rows.
 
@@ -240,7 +246,7 @@ def grow_classification(
         if len(two):
             width, found = 2, _survey_two(sample, rows, scan.items, sums)
         else:
-            width = found = _survey_many(sample, rows, scan.items, sums)
+            width = found = _survey_many(sample, rows, scan.items, sums, lists)
         # A cut between two shares that differ only by rounding can leave a child empty.
         node["point"] = sample[rows[0]]["y"] if found == 1 else _UNLABELLED
         wanted = number == 0 or (found > 1 and len(rows) > rules.nodesize)
@@ -248,7 +254,7 @@ def grow_classification(
         if not wanted or count >= rules.most_nodes or stop[0]:
             continue
         j, below, above, gain = _search(
-            columns, growth, scan, sums, rules, node, rows, width, state, two, uneven, wide
+            columns, growth, scan, sums, rules, node, rows, width, state, two, quick, uneven, wide
         )
         if j < 0:
             continue

@@ -71,14 +71,18 @@ def _place_rows(ranks: np.ndarray, places: np.ndarray, keys: np.ndarray) -> None
 
 
 def with_tie_order(columns: Columns) -> Columns:
-    ranks = columns.ranks
-    places, n = np.empty_like(ranks), ranks.shape[1]
+    ranks, n = columns.ranks, columns.ranks.shape[1]
+    # The rows are never sorted by a factor.
+    tied = (np.diff(columns.starts) < n) & (columns.levels == 0)
+    if not tied.any():
+        return columns
+    places = np.empty_like(ranks)
 
     def place(part: slice) -> None:
-        if (np.diff(columns.starts[part.start : part.stop + 1]) == n).all():
-            places[part] = ranks[part]
-        else:
+        if tied[part].any():
             _place_rows(ranks[part], places[part], new_keys(n))
+        else:
+            places[part] = ranks[part]
 
     thread_map(place, _column_blocks(ranks), 10 * ranks.size)
     return columns._replace(places=places)

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyrclass.core.jit import kernel
 from pyrclass.core.rng_kernels import skip_draws, uniform
-from pyrclass.models.random_forest.growing.workspace import QUICK, SIDE
+from pyrclass.models.random_forest.growing.workspace import MARGIN, SCORE
 
 # The largest relative error of one rounding.
 ROUNDOFF = 2.0**-53
@@ -23,7 +23,7 @@ def contest(
     """The best score and its place, or -1. With `single`, R rounds 1/t to single precision."""
     choice, turns, leads = -1, 1, 0
     for place in range(count):
-        score = scores[place]
+        score = scores[np.uint64(place)]
         if score == best:
             skip_draws(state, leads)
             turns, leads = 3 if leads else turns + 1, 0
@@ -47,30 +47,20 @@ def highest(scores: np.ndarray, count: int) -> float:
 
 @kernel(inline=True)
 def rehearse(
-    gaps: np.ndarray,
-    count: int,
-    weight: float,
-    base: float,
-    bound: tuple[float, float],
-    best: float,
-    error: float,
+    scores: np.ndarray, count: int, best: float, error: float
 ) -> tuple[float, float, int, int, bool]:
-    """The contest over a quick scan, in R's order, against a `best` that may be off by `error`.
+    """The contest over quick scores, against a `best` that may be off by `error`.
 
-    A score is within `bound[0] + bound[1] / (left weight * right weight)` of R's. The result is
-    the best score, its error, its place or -1, the number of draws, and whether all that is sure.
+    The result is the best score, its error, its place or -1, the number of draws, and whether all
+    that is sure.
     """
-    choice, draws, sure = -1, 0, True
+    choice, draws, doubts = -1, 0, 0
     for place in range(count):
-        gap = np.uint64(count - 1 - place)
-        side = gaps[SIDE, gap]
-        inverse = 1 / (side * (weight - side))
-        score = gaps[QUICK, gap] * inverse + base
-        own = bound[0] + bound[1] * inverse
-        sure &= abs(score - best) > own + error
+        score, margin = scores[SCORE, place], scores[MARGIN, place]
+        doubts += not abs(score - best) > margin + error
         wins = score > best
         draws += wins
         choice = place if wins else choice
-        error = own if wins else error
+        error = margin if wins else error
         best = score if wins else best
-    return best, error, choice, draws, sure
+    return best, error, choice, draws, doubts == 0

@@ -1,4 +1,4 @@
-"""Scoring every gap of a predictor quickly, with sums in whatever order is cheapest.
+"""The sums on both sides of every gap of a predictor, in whatever order is cheapest.
 
 A scan runs from the highest value down, so it can leave out the rows with the column's lowest
 value, which in sparse data are most. A narrow range of ranks is binned, and a wide one sorted.
@@ -8,11 +8,8 @@ For the g-th gap from the top, `keys[MARKS, g]` gets the rank above it, and `gap
 | Row | Value |
 |---|---|
 | `SIDE` | The weight on the right. |
-| `QUICK` | The score times the weights of both sides. |
 | `OWN` | The right side's weighted sum of the response, or its sum of squared class totals. |
 | `OTHER` | The left side's sum of squared class totals. |
-
-`gaps[SCORE]` is for R's own scores, by their place in R's contest, which starts at the bottom.
 """
 
 from __future__ import annotations
@@ -27,7 +24,6 @@ from pyrclass.models.random_forest.growing.workspace import (
     BINS_PER_ROW,
     OTHER,
     OWN,
-    QUICK,
     SIDE,
     Scan,
 )
@@ -64,40 +60,37 @@ def _gather(ranks: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> tuple[int,
 
 
 @kernel(inline=True)
-def scan_mean_bins(scan: Scan, low: int, high: int, mean: float, scale: float) -> int:
+def scan_mean_bins(scan: Scan, low: int, high: int) -> int:
     """Bins hold a weight and a weighted sum. Gives the number of bins in use."""
-    _, keys, bins, gaps = scan
+    _, keys, bins, gaps, _ = scan
     groups, side, total = 0, 0.0, 0.0
     for step in range(high - low + 1):
         cell, at = 2 * (high - low - step), np.uint64(groups)
         weight = bins[np.uint64(cell)]
         side, total = side + weight, total + bins[np.uint64(cell + 1)]
-        excess = total - mean * side
-        gaps[SIDE, at], gaps[OWN, at], gaps[QUICK, at] = side, total, scale * excess * excess
-        keys[MARKS, at] = high - step
+        gaps[SIDE, at], gaps[OWN, at], keys[MARKS, at] = side, total, high - step
         groups += weight > 0
     return groups
 
 
 @kernel(inline=True)
-def _scan_mean_keys(scan: Scan, row: int, count: int, mean: float, scale: float) -> int:
-    items, keys, _, gaps = scan
+def _scan_mean_keys(scan: Scan, row: int, count: int) -> int:
+    items, keys, _, gaps, _ = scan
     groups, side, total, previous = 0, 0.0, 0.0, -1
     for step in range(count):
         key = keys[np.uint64(row), np.uint64(count - 1 - step)]
         rank, item = key >> ROW_BITS, items[key & ROW_MASK]
         groups += rank != previous
         side, total, previous = side + item["weight"], total + item["value"], rank
-        excess, at = total - mean * side, np.uint64(groups - 1)
-        gaps[SIDE, at], gaps[OWN, at], gaps[QUICK, at] = side, total, scale * excess * excess
-        keys[MARKS, at] = rank
+        at = np.uint64(groups - 1)
+        gaps[SIDE, at], gaps[OWN, at], keys[MARKS, at] = side, total, rank
     return groups
 
 
 @kernel(inline=True)
-def mean_gaps(scan: Scan, ranks: np.ndarray, rows: np.ndarray, mean: float, scale: float) -> int:
+def mean_gaps(scan: Scan, ranks: np.ndarray, rows: np.ndarray) -> int:
     """The gaps for a numeric response, or for two classes as 0 and 1. Gives their number."""
-    items, keys, bins, _ = scan
+    items, keys, bins, _, _ = scan
     count, low, high = _gather(ranks, rows, keys[0])
     if count == 0 or (count == len(rows) and low == high):
         return 0
@@ -110,24 +103,16 @@ def mean_gaps(scan: Scan, ranks: np.ndarray, rows: np.ndarray, mean: float, scal
             at, item = 2 * ((key >> ROW_BITS) - low) & ROW_MASK, items[key & ROW_MASK]
             bins[at] += item["weight"]
             bins[at + 1] += item["value"]
-        groups = scan_mean_bins(scan, low, high, mean, scale)
+        groups = scan_mean_bins(scan, low, high)
     else:
-        groups = _scan_mean_keys(scan, sort_keys(keys, count, low, high), count, mean, scale)
+        groups = _scan_mean_keys(scan, sort_keys(keys, count, low, high), count)
     keys[MARKS, groups] = 0
     return groups - (count == len(rows))
 
 
 @kernel(inline=True)
-def _note(gaps: np.ndarray, at: Any, side: float, own: float, other: float, weight: float) -> None:
-    gaps[SIDE, at], gaps[OWN, at], gaps[OTHER, at] = side, own, other
-    gaps[QUICK, at] = own * (weight - side) + other * side
-
-
-@kernel(inline=True)
-def _scan_class_bins(
-    scan: Scan, low: int, high: int, totals: np.ndarray, weight: float, squares: float
-) -> int:
-    _, keys, bins, gaps = scan
+def _scan_class_bins(scan: Scan, low: int, high: int, totals: np.ndarray, squares: float) -> int:
+    _, keys, bins, gaps, _ = scan
     groups, width = 0, len(totals)
     # Each bin takes in the one above it, starting from an empty one beyond `high`.
     for step in range(high - low + 1):
@@ -138,17 +123,16 @@ def _scan_class_bins(
             right = bins[np.uint64(at)] = cell + bins[np.uint64(at + width)]
             side, added = side + right, added + cell
             own, crossed = own + right * right, crossed + right * totals[k]
-        _note(gaps, np.uint64(groups), side, own, squares - 2 * crossed + own, weight)
-        keys[MARKS, np.uint64(groups)] = high - step
+        gap = np.uint64(groups)
+        gaps[SIDE, gap], gaps[OWN, gap], gaps[OTHER, gap] = side, own, squares - 2 * crossed + own
+        keys[MARKS, gap] = high - step
         groups += added > 0
     return groups
 
 
 @kernel(inline=True)
-def _scan_class_keys(
-    scan: Scan, row: int, count: int, totals: np.ndarray, weight: float, squares: float
-) -> int:
-    items, keys, right, gaps = scan
+def _scan_class_keys(scan: Scan, row: int, count: int, totals: np.ndarray, squares: float) -> int:
+    items, keys, right, gaps, _ = scan
     groups, side, own, crossed, previous = 0, 0.0, 0.0, 0.0, -1
     for k in range(len(totals)):
         right[k] = 0.0
@@ -160,22 +144,17 @@ def _scan_class_keys(
         own += moved * (2 * right[slot] + moved)
         right[slot] += moved
         side, crossed = side + moved, crossed + moved * totals[slot]
-        _note(gaps, at, side, own, squares - 2 * crossed + own, weight)
+        gaps[SIDE, at], gaps[OWN, at], gaps[OTHER, at] = side, own, squares - 2 * crossed + own
         keys[MARKS, at] = rank
     return groups
 
 
 @kernel(inline=True)
 def class_gaps(
-    scan: Scan,
-    ranks: np.ndarray,
-    rows: np.ndarray,
-    totals: np.ndarray,
-    weight: float,
-    squares: float,
+    scan: Scan, ranks: np.ndarray, rows: np.ndarray, totals: np.ndarray, squares: float
 ) -> int:
-    """The gaps for any number of classes, whose `totals` sum to `weight`."""
-    items, keys, bins, _ = scan
+    """The gaps for any number of classes, whose `totals` have the sum of `squares`."""
+    items, keys, bins, _, _ = scan
     count, low, high = _gather(ranks, rows, keys[0])
     if count == 0 or (count == len(rows) and low == high):
         return 0
@@ -188,9 +167,9 @@ def class_gaps(
             item = items[key & ROW_MASK]
             at = ((key >> ROW_BITS) - low) * len(totals) + item["slot"]
             bins[np.uint64(at)] += item["weight"]
-        groups = _scan_class_bins(scan, low, high, totals, weight, squares)
+        groups = _scan_class_bins(scan, low, high, totals, squares)
     else:
         row = sort_keys(keys, count, low, high)
-        groups = _scan_class_keys(scan, row, count, totals, weight, squares)
+        groups = _scan_class_keys(scan, row, count, totals, squares)
     keys[MARKS, groups] = 0
     return groups - (count == len(rows))

@@ -42,7 +42,7 @@ def rank_levels(
 
 
 @kernel(inline=True)
-def level_gaps(scan: Scan, table: np.ndarray, levels: int, mean: float, weight: float) -> int:
+def level_gaps(scan: Scan, table: np.ndarray, levels: int) -> int:
     """The quick scan of a factor whose levels are ranked."""
     for cell in range(2 * levels):
         scan.bins[cell] = 0.0
@@ -50,7 +50,7 @@ def level_gaps(scan: Scan, table: np.ndarray, levels: int, mean: float, weight: 
         at = 2 * np.int64(table[RANK, level])
         scan.bins[at] += table[WEIGHT, level]
         scan.bins[at + 1] += table[SUM, level]
-    return scan_mean_bins(scan, 0, levels - 1, mean, weight) - 1
+    return scan_mean_bins(scan, 0, levels - 1) - 1
 
 
 @kernel
@@ -86,6 +86,6 @@ def score_in_order(
         left, right = left + moved, right - moved
         if keys[i] >> ROW_BITS != keys[i + 1] >> ROW_BITS:
             both = left * left / (i + 1) + right * right / (size - i - 1)
-            scan.gaps[SCORE, count] = both - whole
+            scan.scores[SCORE, count] = both - whole
             count += 1
     return count

@@ -31,6 +31,7 @@ from pyrclass.models.random_forest.growing.nodes import (
     return_candidates,
     start_node,
 )
+from pyrclass.models.random_forest.growing.scores import score_means
 from pyrclass.models.random_forest.growing.workspace import (
     BY_NODE,
     SCORE,
@@ -94,20 +95,19 @@ def _search(
     """
     best, settled, variable, turns, turn, j = 0.0, True, -1, 1, 0, 0
     cut = best_cut = (0.0, 0, 0)
-    scores, exact = scan.gaps[SCORE], rules.exact
+    scores, exact = scan.scores[SCORE], rules.exact
     while turn < rules.mtry or (variable < 0 and turn < len(columns.ranks) and not exact):
         j = pick_candidate(pool, turn, state)
         turn, levels, ranks = turn + 1, columns.levels[j], columns.ranks[j]
         if levels:
             rank_levels(scan.items, table, ranks, levels, rows)
-            count = level_gaps(scan, table, levels, mean, weight)
+            count = level_gaps(scan, table, levels)
         else:
-            count = mean_gaps(scan, ranks, rows, mean, weight)
+            count = mean_gaps(scan, ranks, rows)
         if count == 0:
             continue
-        gain, _, place, draws, sure = rehearse(
-            scan.gaps, count, weight, 0.0, (error, 0.0), 0.0, 0.0
-        )
+        score_means(scan, count, weight, mean, weight, 0.0, (error, 0.0))
+        gain, _, place, draws, sure = rehearse(scan.scores, count, 0.0, 0.0)
         close = abs(gain - best) <= 2 * error
         quick = not exact or (sure and not close and not rules.plain)
         if quick:

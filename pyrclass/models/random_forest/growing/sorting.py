@@ -29,7 +29,7 @@ def _place_by_counting(keys: np.ndarray, size: int) -> None:
         key, place = keys[0, i], 0
         for block in range((size + _BLOCK - 1) >> 3):
             for j in range(_BLOCK):
-                place += keys[0, block * _BLOCK + j] < key
+                place += keys[0, np.uint64(block * _BLOCK + j)] < key
         keys[1, np.uint64(place)] = key
 
 

@@ -59,7 +59,7 @@ ITEM = np.dtype([("weight", float), ("value", float), ("slot", np.uint32), ("pla
 
 
 class Growth(NamedTuple):
-    """`sample` has a `ROW` for each row, and `lists` the three lists of rows named below.
+    """`sample` has a `ROW` for each row, and `lists` the lists named below.
 
     The first row of `pool` has the predictors that a node may still draw, and the second the
     places from which it drew.
@@ -72,28 +72,32 @@ class Growth(NamedTuple):
     impurity: np.ndarray
 
 
-BY_NODE, SPARE, OUTSIDE = range(3)
+# The sampled rows, node by node; scratch; the other rows; and 0 for each class, until a survey has
+# met it.
+BY_NODE, SPARE, OUTSIDE, MET = range(4)
 
 
 class Scan(NamedTuple):
-    """Scoring the cuts of one predictor among a node's `items`. `gaps.py` explains the results."""
+    """One predictor's cuts among a node's `items`, as `gaps.py` and `scores.py` leave them."""
 
     items: np.ndarray
     keys: np.ndarray
     bins: np.ndarray
     gaps: np.ndarray
+    scores: np.ndarray
 
 
-SIDE, QUICK, OWN, OTHER, SCORE = range(5)
+SIDE, OWN, OTHER = range(3)
+SCORE, MARGIN = range(2)
 
-# The rows of a classification's `sums`. By class: its weight, its total at the root and in the
-# node, and during a survey its slot or -1. By slot: its class and its total. By place: its total in
-# R's order. Then come the sides of a cut, and from `TABLE` on the levels and subsets.
-CLASS_WEIGHT, ROOT, TOTAL, SLOT, LABEL, PRESENT, ORDERED, LEFT, RIGHT, TABLE = range(10)
+# The rows of a classification's `sums`: each class's weight, and its total at the root and in the
+# node; the totals of those present, by slot and by place; the sides of a cut; and from `TABLE` on,
+# the levels and subsets of a factor.
+CLASS_WEIGHT, ROOT, TOTAL, PRESENT, ORDERED, LEFT, RIGHT, TABLE = range(8)
 
 
 def new_growth(y: np.ndarray, most_nodes: int, p: int) -> Growth:
-    sample, lists = np.empty(len(y), ROW), np.empty((OUTSIDE + 1, len(y) + 1), np.uint32)
+    sample, lists = np.empty(len(y), ROW), np.zeros((MET + 1, len(y) + 1), np.uint32)
     sample["y"] = y
     pool = np.tile(np.arange(p, dtype=np.uint32), (2, 1))
     return Growth(sample, np.empty(most_nodes, NODE), lists, pool, np.empty(p))
@@ -101,11 +105,11 @@ def new_growth(y: np.ndarray, most_nodes: int, p: int) -> Growth:
 
 def new_scan(size: int) -> Scan:
     room = size + MOST_LEVELS
-    bins, gaps = np.empty(BINS_PER_ROW * room), np.empty((SCORE + 1, room))
-    return Scan(np.empty(size, ITEM), new_keys(room), bins, gaps)
+    bins, gaps = np.empty(BINS_PER_ROW * room), np.empty((OTHER + 1, room))
+    return Scan(np.empty(size, ITEM), new_keys(room), bins, gaps, np.empty((MARGIN + 1, room)))
 
 
 def new_class_sums(class_weights: np.ndarray) -> np.ndarray:
     sums = np.zeros((TABLE + MOST_LEVELS + 2 ** (FEW_LEVELS - 1), len(class_weights)))
-    sums[CLASS_WEIGHT], sums[SLOT] = class_weights, -1
+    sums[CLASS_WEIGHT] = class_weights
     return sums
