@@ -6,13 +6,13 @@ import numpy as np
 
 from pyrclass.core.r_value import RValue
 from pyrclass.models.gbm.problem import Problem
-from pyrclass.models.gbm.record import BoostedTrees, GbmRecord, factor_widths
+from pyrclass.models.gbm.record import BoostedTrees, GbmRecord
 
 
 def record_from_r(fit: RValue, problem: Problem) -> GbmRecord:
     curves = (fit[name].floats() for name in ("fit", "train.error", "valid.error", "oobag.improve"))
     cv = (fit[name].floats() for name in ("cv.error", "cv.fitted") if problem.cv_folds)
-    trees = _trees(fit, factor_widths(problem.frame.design))
+    trees = _trees(fit, problem.frame.design.level_counts)
     distribution = problem.settings.distribution
     return GbmRecord(distribution, trees, problem.n_train, problem.ranges, *curves, *cv)
 

@@ -15,7 +15,7 @@ from pyrclass.models.gbm.boosting import Run, boost
 from pyrclass.models.gbm.folds import Fold, draw_folds
 from pyrclass.models.gbm.perf import lowest
 from pyrclass.models.gbm.problem import Problem
-from pyrclass.models.gbm.record import BoostedTrees, GbmRecord, factor_widths
+from pyrclass.models.gbm.record import BoostedTrees, GbmRecord
 from pyrclass.models.gbm.routing import add_averaged_trees, add_trees
 
 _ROWS_AT_ONCE = 2048
@@ -30,7 +30,7 @@ def _level_origins(design: Design) -> np.ndarray:
 
 def fit(problem: Problem, rng: Rng) -> GbmRecord:
     frame, settings, folds = problem.frame, problem.settings, draw_folds(problem, rng)
-    x, widths = frame.columns - _level_origins(frame.design), factor_widths(frame.design)
+    x, widths = frame.columns - _level_origins(frame.design), frame.design.level_counts
     for_folds = (x, widths)
     if folds and problem.n_train < len(frame):
         for_folds = _without_unused_levels(x[:, : problem.n_train], widths, frame.design)
@@ -44,8 +44,9 @@ def fit(problem: Problem, rng: Rng) -> GbmRecord:
         y, weights, n_train = problem.y[part.rows], part.weights, part.n_train
         return boost(own_x, own_widths, y, weights, n_train, settings, part.rng, progress, stop)
 
-    # These kernels take seconds to compile, so running them uncompiled pays for longer.
-    with uncompiled_if_small("gbm", steps / 4), Progress(n_trees, "gbm") as progress:
+    # Further splits search ever fewer rows.
+    plain_steps = n_trees * len(frame) * (len(x) * settings.interaction_depth**0.25 + 4)
+    with uncompiled_if_small("gbm", plain_steps), Progress(n_trees, "gbm") as progress:
         # R's folds have streams of their own, unless they all run in its main process.
         if folds and problem.continues_last_fold:
             runs = thread_map(run, folds, steps, stop)
@@ -93,7 +94,7 @@ def predict(
 ) -> np.ndarray:
     """The link, with a row for each of the rising `counts` of trees."""
     with uncompiled_if_small("gbm prediction", columns.shape[1] * trees.starts[counts[-1]] / 2):
-        return _sum_trees(trees, columns, _level_origins(design), factor_widths(design), counts)
+        return _sum_trees(trees, columns, _level_origins(design), design.level_counts, counts)
 
 
 def _sum_trees(
@@ -134,7 +135,7 @@ def partial_dependence(
     links = (trees.variable, trees.right, trees.missing)
     fixed = (
         grid_rows,
-        factor_widths(design),
+        design.level_counts,
         starts,
         links,
         (trees.cut, trees.weight, trees.prediction),

@@ -17,7 +17,7 @@ from pyrclass.core.design import Design
 from pyrclass.core.errors import ArgumentError, DataError, FormulaError, listing, warn
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.memory import require_memory
-from pyrclass.models.gbm.record import DISTRIBUTIONS, MOST_SPLITS, factor_widths
+from pyrclass.models.gbm.record import DISTRIBUTIONS, MOST_SPLITS
 
 _MOST_LEVELS = 1024
 _BYTES_PER_SPLIT = 400
@@ -169,7 +169,7 @@ def read_problem(
     problem = Problem(frame, settings, n_train, cv_folds, stratified, serial, corrected)
     settings.check_rows(problem.y[:n_train], problem.weights_of(slice(n_train)), "training rows")
     _check_predictors(problem)
-    per_split = _BYTES_PER_SPLIT + 2.0 * factor_widths(frame.design).max()
+    per_split = _BYTES_PER_SPLIT + 2.0 * frame.design.level_counts.max()
     per_fit = per_split * settings.interaction_depth * settings.n_trees + 24 * len(frame)
     require_memory(per_fit * (1 + cv_folds), "This fit", "Lower n_trees or cv_folds.")
     return problem
@@ -192,7 +192,7 @@ def _check_predictors(problem: Problem) -> None:
             raise DataError(
                 f"{listing(names[empty])} has only missing values to train on. Drop it."
             )
-    widths = factor_widths(frame.design)
+    widths = frame.design.level_counts
     if widths.max() > _MOST_LEVELS:
         raise DataError(
             f"{names[widths.argmax()]!r} has {widths.max():,} levels, and gbm takes at most "

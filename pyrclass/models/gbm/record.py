@@ -13,12 +13,6 @@ DISTRIBUTIONS = ("gaussian", "bernoulli", "adaboost")
 MOST_SPLITS = 49
 
 
-def factor_widths(design: Design) -> np.ndarray:
-    """The number of levels of each unordered factor, and 0 for a predictor that is cut."""
-    widths = [len(v.levels) if v.kind == "factor" else 0 for v in design.variables]
-    return np.array(widths, np.int64)
-
-
 @dataclass(frozen=True, eq=False)
 class BoostedTrees(Record):
     """The nodes of all trees, as in R's `trees`. Tree t has those from `starts[t]` on.
@@ -46,7 +40,7 @@ class BoostedTrees(Record):
     def check(self, design: Design) -> None:
         require_array("starts", self.starts, np.int64, None)
         require(len(self.starts) > 1 and self.starts[0] == 0, "there are no trees")
-        count, sizes, widths = int(self.starts[-1]), np.diff(self.starts), factor_widths(design)
+        count, sizes, widths = int(self.starts[-1]), np.diff(self.starts), design.level_counts
         require_within("starts", self.starts, 0, count)
         require_within("the size of a tree", sizes, 1, 3 * MOST_SPLITS + 1)
         for name in ("variable", "right", "missing"):

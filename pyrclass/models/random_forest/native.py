@@ -22,6 +22,8 @@ from pyrclass.models.random_forest.task import Task, prepare
 
 # With smaller trees, threads spend their time waiting for the interpreter.
 _THREADED_TREE_STEPS = 5000
+# Uncompiled, a step of growing takes as long as this many of other kernels.
+_PLAIN_STEPS = 3
 # Each of joblib's workers gets about this many batches, since every batch is sent the data.
 _BATCHES_PER_WORKER = 4
 
@@ -57,7 +59,8 @@ def fit(problem: Problem, rng: Rng, n_jobs: int | None = None) -> ForestRecord:
     ntree, tree_steps = problem.ntree, _tree_steps(problem)
     steps = ntree * tree_steps
     threads = min(thread_count(), ntree) if tree_steps >= _THREADED_TREE_STEPS else 1
-    with uncompiled_if_small("random_forest", steps), Progress(ntree, "Trees") as progress:
+    plain = uncompiled_if_small("random_forest", _PLAIN_STEPS * steps)
+    with plain, Progress(ntree, "Trees") as progress:
         task = prepare(problem)
         tally = Tally(problem, task, progress)
         if problem.match_r:

@@ -22,7 +22,7 @@ from pyrclass.models.random_forest.in_r import ForestInR
 from pyrclass.models.random_forest.prediction import NativeForest
 from pyrclass.models.random_forest.problem import read_cutoff
 from pyrclass.models.random_forest.proximity import require_room
-from pyrclass.models.random_forest.record import ForestRecord, ForestTrees, level_counts
+from pyrclass.models.random_forest.record import ForestRecord, ForestTrees
 
 _BY_TREE = ("all", "nodes", "proximity")
 
@@ -56,7 +56,7 @@ class PredictingForest(Fit[ForestRecord]):
 
     @functools.cached_property
     def _native(self) -> NativeForest:
-        return NativeForest(self._trees, level_counts(self.design))
+        return NativeForest(self._trees, self.design.level_counts)
 
     def _forest(self, frame: ModelFrame) -> NativeForest | ForestInR:
         in_r = self.handle is not None and len(frame) and self.can_predict

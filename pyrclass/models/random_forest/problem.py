@@ -19,7 +19,7 @@ from pyrclass.core.r_math import long_sum
 from pyrclass.core.table import Table
 from pyrclass.core.training_frame import model_frame
 from pyrclass.models.random_forest.proximity import require_room
-from pyrclass.models.random_forest.record import MOST_LEVELS, classes_of, level_counts
+from pyrclass.models.random_forest.record import MOST_LEVELS, classes_of
 
 # Sums of squares of larger responses would overflow.
 _LARGEST_TOTAL = 1e150
@@ -140,7 +140,7 @@ def _check_predictors(frame: ModelFrame) -> None:
     if not frame.is_finite:
         remedy = "Fill them in with na_roughfix or rf_impute."
         frame.refuse(np.isnan, "random_forest cannot take missing values", remedy)
-    if (levels := level_counts(frame.design)).max() > MOST_LEVELS:
+    if (levels := frame.design.level_counts).max() > MOST_LEVELS:
         raise DataError(
             f"{frame.design.names[levels.argmax()]!r} has {levels.max()} levels, and random_forest "
             f"takes at most {MOST_LEVELS}. Merge some, make it ordered, or leave it out."

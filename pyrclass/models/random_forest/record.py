@@ -15,12 +15,6 @@ from pyrclass.core.record import Record, require, require_array, require_within
 MOST_LEVELS = 53
 
 
-def level_counts(design: Design) -> np.ndarray:
-    """The levels of each unordered factor, and 0 for any other predictor."""
-    counts = [len(v.levels) if v.kind == "factor" else 0 for v in design.variables]
-    return np.array(counts, np.int64)
-
-
 @dataclass(frozen=True, eq=False)
 class ForestTrees(Record):
     """The nodes of all trees, one tree after another, each in R's breadth-first order.
@@ -71,7 +65,7 @@ class ForestTrees(Record):
         require_array("the node means", self.means, np.float64, 0 if classes else len(slack))
         if classes:
             _require_codes("a leaf's class", self.point[~splits], 0, classes - 1)
-        if (levels := level_counts(design)).any():
+        if (levels := design.level_counts).any():
             subsets = self.point[np.append(levels > 0, False)[self.variable]]
             _require_codes("a subset of levels", subsets, 0, 2**MOST_LEVELS)
 
@@ -133,7 +127,7 @@ class ForestRecord(Record):
         n, p, classes = len(self.oob.index), len(design.variables), len(classes_of(design))
         require(min(self.ntree, self.mtry, n, p) > 0, "there are no trees, rows or predictors")
         require(design.is_additive and design.starts[-1] == p, "a predictor has several columns")
-        require(level_counts(design).max() <= MOST_LEVELS, "a factor has too many levels")
+        require(design.level_counts.max() <= MOST_LEVELS, "a factor has too many levels")
         require_array("cutoff", self.cutoff, np.float64, classes)
         require(((self.cutoff > 0) & (self.cutoff <= 1)).all(), "a cutoff is out of range")
         if self.trees is not None:

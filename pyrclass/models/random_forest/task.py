@@ -11,7 +11,6 @@ from pyrclass.models.random_forest.growing.columns import Columns, ranked, with_
 from pyrclass.models.random_forest.growing.sampling import Stratum
 from pyrclass.models.random_forest.growing.workspace import Rules
 from pyrclass.models.random_forest.problem import Problem
-from pyrclass.models.random_forest.record import level_counts
 
 # With a class lighter than this, R's guard against a side without weight can apply.
 _LIGHT_CLASS = 1e-4
@@ -40,7 +39,7 @@ class Task:
 
 def prepare(problem: Problem) -> Task:
     frame, centre, weights = problem.frame, 0.0, np.empty(0)
-    x, columns = frame.columns, ranked(frame.columns, level_counts(frame.design))
+    x, columns = frame.columns, ranked(frame.columns, frame.design.level_counts)
     if frame.y is None:
         x, ranks = np.tile(x, 2), np.tile(columns.ranks, 2)
         y, columns = np.repeat([0.0, 1.0], len(frame)), columns._replace(ranks=ranks, places=ranks)
