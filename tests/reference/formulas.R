@@ -20,7 +20,7 @@ formulas <- c(
   "y ~ I(g %in% c(\"u\", \"V\")) + is.na(`odd name`)", "y ~ log(x, 2) + log10(x) + log(x + 1, base = 3)",
   "y ~ factor(l, levels = c(TRUE, FALSE), labels = c(\"on\", \"off\")) + ordered(z > 0)",
   "I(y > mean(y)) ~ x + `odd name`:f", "y ~ . + x:z - z", "y ~ -1 + x + 1",
-  "y ~ cbind(x, z^2) + cbind(-z, x^2) + I(2L * x)"
+  "y ~ cbind(x, z^2) + cbind(-z, x^2) + I(2L * x)", "y ~ I(z %in% -1:2) + I(g == '\\'' | l)"
 )
 
 outcomes <- lapply(formulas, function(text) {
