@@ -22,6 +22,8 @@ from pyrclass.models.random_forest.task import Task, prepare
 
 # With smaller trees, threads spend their time waiting for the interpreter.
 _THREADED_TREE_STEPS = 5000
+# On R's stream they also wait for each other, which pays only with trees this much larger.
+_TURN_TAKING = 10
 # Uncompiled, a step of growing takes as long as this many of other kernels.
 _PLAIN_STEPS = 3
 # Each of joblib's workers gets about this many batches, since every batch is sent the data.
@@ -58,7 +60,8 @@ def _tree_steps(problem: Problem) -> float:
 def fit(problem: Problem, rng: Rng, n_jobs: int | None = None) -> ForestRecord:
     ntree, tree_steps = problem.ntree, _tree_steps(problem)
     steps = ntree * tree_steps
-    threads = min(thread_count(), ntree) if tree_steps >= _THREADED_TREE_STEPS else 1
+    least = _THREADED_TREE_STEPS * (_TURN_TAKING if problem.match_r else 1)
+    threads = min(thread_count(), ntree) if tree_steps >= least else 1
     plain = uncompiled_if_small("random_forest", _PLAIN_STEPS * steps)
     with plain, Progress(ntree, "Trees") as progress:
         task = prepare(problem)
