@@ -14,7 +14,7 @@ SMALLEST, LARGEST = 1e-100, 1e100
 def _is_ordinary(frame: ModelFrame, largest: float) -> bool:
     """One quick pass. If it succeeds, no value is missing or beyond `largest`."""
     with np.errstate(all="ignore"):
-        return bool(np.einsum("ij,ij", frame.columns, frame.columns) < largest**2)
+        return bool(np.einsum("ij,ij", frame.columns, frame.columns) < largest * largest)
 
 
 def refuse_huge(frame: ModelFrame, model: str, largest: float = LARGEST) -> None:
@@ -28,6 +28,20 @@ def refuse_huge(frame: ModelFrame, model: str, largest: float = LARGEST) -> None
 
     if is_huge(frame.columns).any():
         frame.refuse(is_huge, f"{model} cannot take values beyond {largest:g}", "Rescale them.")
+
+
+def refuse_overflowing_cuts(frame: ModelFrame) -> None:
+    """R's trees cut at half the sum of two neighbouring values. One huge value does no harm."""
+    if not _is_ordinary(frame, LARGEST) and any(map(_has_overflowing_cut, frame.columns)):
+        problem = "A cut between two huge values would overflow"
+        frame.refuse(_has_overflowing_cut, problem, "Rescale them.")
+
+
+@np.errstate(over="ignore")
+def _has_overflowing_cut(values: np.ndarray) -> np.bool_:
+    huge = values[np.abs(values) > LARGEST]
+    distinct = np.unique(huge[np.isfinite(huge)])
+    return np.isinf(distinct[1:] + distinct[:-1]).any()
 
 
 def predictable_rows(frame: ModelFrame, model: str) -> ModelFrame:

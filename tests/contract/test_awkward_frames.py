@@ -16,6 +16,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::pyrclass.PyrclassWarning")
 
 BASE = generated(8, 90, numeric=2, factors=1, levels=3)
 ROW = BASE.index
+LARGEST = BASE.assign(x1=1e308 * (1.2 + 0.3 * BASE["y"].cat.codes + ROW / 1000))
 
 
 def changed(**columns):
@@ -63,6 +64,7 @@ FRAMES = {
     "copy": changed(x2=BASE["x1"]),
     "infinite": changed(x1=BASE["x1"].where(ROW != 3, np.inf).where(ROW != 4, -np.inf)),
     "huge": changed(x1=BASE["x1"] * 1e200),
+    "largest": LARGEST,
     "large": changed(x1=BASE["x1"] * 1e12),
     "tiny": changed(x1=BASE["x1"] * 1e-200),
     "text": changed(f1=BASE["f1"].astype(str), y=BASE["y"].astype(object)),
@@ -122,6 +124,15 @@ def test_the_engines_agree(name, data, new):
     assert refusal(name, "r", data, new) == message
     if message is None:
         assert_engines_agree(name, "y ~ .", data, newdata=new, **QUICK.get(name, {}))
+
+
+@pytest.mark.parametrize(("name", "engine"), EACH)
+def test_the_largest_numbers_separate_the_classes_or_are_refused(name, engine):
+    message = refusal(name, engine, LARGEST, LARGEST)
+    if message is None:
+        assert (fit_model(name, engine, LARGEST).predict(LARGEST) == LARGEST["y"]).all()
+    else:
+        assert "'x1'" in message
 
 
 @pytest.mark.parametrize(("name", "engine"), EACH)

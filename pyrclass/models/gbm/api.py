@@ -13,6 +13,7 @@ from pyrclass.core.defects import warn_corrected
 from pyrclass.core.errors import ArgumentError, DataError, warn
 from pyrclass.core.fit import Fit, call_text
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.magnitudes import refuse_overflowing_cuts
 from pyrclass.core.memory import require_memory
 from pyrclass.core.rng import Seed, stream
 from pyrclass.core.training_frame import model_frame
@@ -62,6 +63,7 @@ def gbm(
     rows: dict[str, Any] = {"subset": subset, "weights": weights, "na_action": na_action}
     frame = model_frame(formula, data, drop_unused=True, **rows)
     frame.design.require_plain_terms("gbm")
+    refuse_overflowing_cuts(frame)
     frame, distribution = read_response(frame, distribution)
     growth = {
         "n_trees": n_trees,

@@ -12,6 +12,7 @@ from pyrclass.bridge.script import Script
 from pyrclass.core.arguments import one_of, public
 from pyrclass.core.errors import DataError, listing
 from pyrclass.core.fit import call_text
+from pyrclass.core.magnitudes import refuse_huge
 from pyrclass.core.max_col import max_col
 from pyrclass.core.model_matrix import column_names, model_matrix
 from pyrclass.core.r_math import softmax_rows
@@ -27,6 +28,7 @@ from pyrclass.models.qda.show import plot_profiles
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_LARGEST_TO_ADD = 1e300
 _SCRIPT = Script("discriminant", "MASS")
 
 
@@ -55,6 +57,7 @@ def qda(
     design, engine = problem.frame.design, _SCRIPT.choose(engine)
     problem.check_engine(engine)
     _check_sizes(problem)
+    refuse_huge(problem.frame, "qda", _LARGEST_TO_ADD)
     with stream(seed) as rng:
         if engine == "native":
             handle, record = None, native.fit(problem, rng)

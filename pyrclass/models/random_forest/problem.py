@@ -13,6 +13,7 @@ from pyrclass.core.columns import Column, as_factor, read_column
 from pyrclass.core.defects import keeps_defects
 from pyrclass.core.errors import ArgumentError, DataError, listing, warn
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.magnitudes import refuse_overflowing_cuts
 from pyrclass.core.memory import require_memory
 from pyrclass.core.new_frame import new_frame
 from pyrclass.core.r_math import long_sum
@@ -93,10 +94,8 @@ def read_problem(frame: ModelFrame, data: Any, given: dict[str, Any]) -> Problem
     names = ("replace", "importance", "local_imp", "keep_forest", "keep_inbag", "corr_bias")
     flags = {name: flag(name, given[name]) for name in (*names, "match_r")}
     _refuse_unsuited(given | flags, bool(classes), unsupervised)
-    if flags["match_r"] and _cuts_overflow(frame.columns):
-        frame.refuse(
-            _cuts_overflow, "A cut between two huge values would overflow", "Rescale them."
-        )
+    if flags["match_r"]:
+        refuse_overflowing_cuts(frame)
     flags["importance"] |= flags["local_imp"]
     proximity = flag("proximity", _or_default(given["proximity"], unsupervised))
     sampsize, strata = _read_sampling(
@@ -125,14 +124,6 @@ def read_problem(frame: ModelFrame, data: Any, given: dict[str, Any]) -> Problem
 
 def _or_default(value: Any, default: Any) -> Any:
     return default if value is None else value
-
-
-@np.errstate(over="ignore")
-def _cuts_overflow(columns: np.ndarray) -> np.bool_:
-    """Whether R's midpoint of two values of a column is infinite. One such value does no harm."""
-    columns = np.atleast_2d(columns)
-    huge = np.isinf(2 * columns.max(axis=1)) | np.isinf(2 * columns.min(axis=1))
-    return np.any([np.isinf(own[1:] + own[:-1]).any() for own in map(np.unique, columns[huge])])
 
 
 def _check_predictors(frame: ModelFrame) -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 from pyrclass.core.arguments import floats, level_matrix, number, one_of, per_level, whole
 from pyrclass.core.errors import ArgumentError, DataError, FormulaError
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.magnitudes import refuse_overflowing_cuts
 from pyrclass.core.r_math import long_sum
 from pyrclass.core.table import Table, as_frame
 from pyrclass.models.rpart.problem import LARGEST_SUM, class_weights
@@ -48,6 +49,7 @@ def read_control(given: Mapping[str, Any]) -> RpartControl:
 def read_method(frame: ModelFrame, method: str | None, model: str) -> tuple[ModelFrame, str]:
     """The method, and the frame with its response as that method needs it."""
     frame.design.require_plain_terms(model)
+    refuse_overflowing_cuts(frame)
     response = frame.design.response
     assert response is not None and frame.y is not None
     if any(part is not None and np.isnan(part).any() for part in (frame.y, frame.offset)):

@@ -11,6 +11,7 @@ from pyrclass.core.arguments import INT_MAX, number, one_of
 from pyrclass.core.design import Design
 from pyrclass.core.errors import ArgumentError, DataError
 from pyrclass.core.frame import ModelFrame
+from pyrclass.core.magnitudes import refuse_overflowing_cuts
 from pyrclass.core.training_frame import model_frame
 from pyrclass.models.tree.record import SPLITS, Controls
 from pyrclass.models.tree.workspace import FACTOR, MOST_LEVELS, NUMERIC, ORDERED
@@ -45,6 +46,7 @@ def read_frame(formula: str, data: Any, weights: Any, subset: Any, na_action: st
     response = frame.design.response
     assert response is not None and frame.y is not None
     frame.design.require_plain_terms("tree")
+    refuse_overflowing_cuts(frame)
     if response.kind == "matrix":
         raise DataError(f"tree needs one response, but {response.name} has several columns.")
     frame.refuse_infinite("tree")
