@@ -16,7 +16,7 @@ measure <- function(call) {
   before <- megabytes("VmRSS")
   times <- once(call)
   peak <- megabytes("VmHWM") - before
-  while (sum(times) < budget || (length(times) < 2 && times[1] < long)) {
+  while (times[1] < long && sum(times[-1]) < budget) {
     times <- c(times, once(call))
   }
   c(min(times), peak)

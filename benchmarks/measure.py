@@ -16,7 +16,7 @@ from tests.support.plain_r import run_r
 
 # A call is repeated until this much time is spent, and its best run counts.
 BUDGET_SECONDS = 0.25
-# A first run may include loading, so one that is shorter than this always gets a second.
+# A first run may include loading, so it is extra, unless it takes longer than this.
 LONG_SECONDS = 2
 
 
@@ -47,7 +47,7 @@ def in_python(call: Callable[[], Any], warm_up: bool) -> Measure:
     before = _megabytes("VmRSS")
     times = [_once(call)]
     peak = _megabytes("VmHWM") - before
-    while sum(times) < BUDGET_SECONDS or (len(times) < 2 and times[0] < LONG_SECONDS):
+    while times[0] < LONG_SECONDS and sum(times[1:]) < BUDGET_SECONDS:
         times.append(_once(call))
     return Measure(min(times), peak)
 

@@ -66,12 +66,12 @@ def _predicting(name: str, label: str, frame: pd.DataFrame) -> Case:
 
 
 def _shapes(quick: bool) -> Iterator[tuple[str, pd.DataFrame]]:
-    yield "150 x 4", generated(901, 150, 4)
-    yield "10,000 x 10", generated(902, 10_000, 10)
-    yield "2,000 x 200", generated(903, 2_000, 200)
-    yield "10,000 x 12, 10 factors", generated(904, 10_000, 2, factors=10, levels=6)
+    yield "150 x 4", generated(931, 150, 4)
+    yield "10,000 x 10", generated(932, 10_000, 10)
+    yield "2,000 x 200", generated(933, 2_000, 200)
+    yield "10,000 x 12, 10 factors", generated(934, 10_000, 2, factors=10, levels=6)
     if not quick:
-        yield "1,000,000 x 10", generated(905, 1_000_000, 10)
+        yield "1,000,000 x 10", generated(935, 1_000_000, 10)
 
 
 def cases(quick: bool) -> Iterator[Case]:
