@@ -49,6 +49,7 @@ def _filled(series: pd.Series, fill: Any) -> pd.Series:
         return (series if known else series.cat.add_categories([fill])).fillna(fill)
     if series.isna().all():
         return pd.Series(fill, series.index)
+    series = series.infer_objects()
     return (series.astype(float) if series.dtype.kind in "iu" else series).fillna(fill)
 
 
