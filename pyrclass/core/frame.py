@@ -55,6 +55,14 @@ class ModelFrame(Record):
         """Which rows have no missing predictor."""
         return np.ones(len(self), bool) if self.is_finite else ~np.isnan(self.columns).any(axis=0)
 
+    def spread(self, results: np.ndarray, missing: float) -> np.ndarray:
+        """The results of the complete rows, in their places among all rows."""
+        if len(results) == len(self):
+            return results
+        spread = np.full((len(self), *results.shape[1:]), missing)
+        spread[self.complete()] = results
+        return spread
+
     def values(self, position: int) -> np.ndarray:
         """The values of `design.variables[position]`."""
         start, end = self.design.starts[position : position + 2]

@@ -151,9 +151,10 @@ def _is_first_and_small(task: str, steps: float) -> bool:
         return True
     # A middling job is spared the compiler only once, or a daily script would stay slow for ever.
     mark = cache_folder() / "tasks" / task
-    new_to_machine = not os.path.exists(mark)
+    if os.path.exists(mark):
+        return False
     _writable(mark)
-    return new_to_machine and steps <= FIRST_STEPS
+    return steps <= FIRST_STEPS
 
 
 def cache_folder() -> Path:

@@ -74,10 +74,7 @@ class NetworkFit(Fit[R]):
         complete = predictable_rows(frame, self.model)
         with stream(seed) as rng:
             found = self._outputs(complete, type == "class", rng)
-        if complete is not frame:
-            gap, known = -1 if type == "class" else np.nan, found
-            found = np.full((*known.shape[:-1], len(frame)), gap)
-            found[..., frame.complete()] = known
+        found = frame.spread(found.T, -1 if type == "class" else np.nan).T
         if type == "class":
             return self.design.classes(np.append(classes, -1).take(found), frame.index)
         return self._labelled(found, type, frame.index)

@@ -11,6 +11,7 @@ from pyrclass.core.errors import DataError, warn
 from pyrclass.core.frame import ModelFrame
 from pyrclass.core.new_frame import new_frame
 from pyrclass.core.record import read_only
+from pyrclass.core.typical import typical
 from pyrclass.models.decision_tree.settings import TreeSettings
 
 
@@ -49,12 +50,9 @@ def coded_columns(frame: ModelFrame, fill: np.ndarray | None = None) -> np.ndarr
 
 def typical_values(frame: ModelFrame) -> np.ndarray:
     """The median of each number, and the commonest level of each other predictor."""
-    typical = np.full(len(frame.columns), np.nan)
-    for position, values in enumerate(coded_columns(frame)):
-        known = values[~np.isnan(values)]
-        if len(known) and frame.design.variables[position].kind == "numeric":
-            # Halving first keeps the mean of the middle two finite.
-            typical[position] = 2 * np.median(known / 2)
-        elif len(known):
-            typical[position] = np.bincount(known.astype(np.int64)).argmax()
-    return typical
+    found = []
+    for variable, values in zip(frame.design.variables, coded_columns(frame), strict=True):
+        # Halving first keeps the mean of the middle two finite.
+        scale = 2 if variable.kind == "numeric" else 1
+        found.append(scale * typical(values[~np.isnan(values)] / scale, variable.kind))
+    return np.array(found)

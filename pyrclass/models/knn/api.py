@@ -77,7 +77,7 @@ def knn_cv(
     frame = problem.read_frame(formula, data, subset, na_action, rule)
     fit = fit_frame(frame, problem.within_reach(rule, len(frame) - 1), "", engine)
     with stream(seed) as rng:
-        return _labelled(fit.design, elect(fit, None, type == "prob", rng), type, frame.index)
+        return _labelled(fit.design, elect(fit, None, type == "prob", rng), type, frame)
 
 
 def fit_frame(frame: ModelFrame, rule: Rule, call: str, engine: str) -> KnnFit:
@@ -113,16 +113,11 @@ def elect(fit: KnnFit, frame: ModelFrame | None, wants_shares: bool, rng: Rng) -
     return Election(value["class"].codes(), value["prob"].floats(), shares)
 
 
-def _labelled(
-    design: Design, election: Election, type: str, index: pd.Index, places: np.ndarray | None = None
-) -> Any:
-    """The result on `index`. If only some rows took part in the election, `places` marks them."""
-    result = {"class": election.choice, "winner": election.best, "prob": election.shares}[type]
-    assert result is not None
-    if places is not None:
-        known = result
-        result = np.full((len(index), *known.shape[1:]), -1 if type == "class" else np.nan)
-        result[places] = known
+def _labelled(design: Design, election: Election, type: str, frame: ModelFrame) -> Any:
+    """The result for all rows of `frame`, of which the complete ones took part in the election."""
+    found = {"class": election.choice, "winner": election.best, "prob": election.shares}[type]
+    assert found is not None
+    result, index = frame.spread(found, -1 if type == "class" else np.nan), frame.index
     if type == "winner":
         return pd.Series(result, index, name="prob")
     return design.classes(result, index) if type == "class" else design.by_class(result, index)
@@ -154,8 +149,7 @@ class KnnFit(Fit[KnnRecord]):
         complete = problem.complete_rows(frame)
         with stream(seed) as rng:
             election = elect(self, complete, type == "prob", rng)
-        places = None if complete is frame else frame.complete()
-        return _labelled(self.design, election, type, frame.index, places)
+        return _labelled(self.design, election, type, frame)
 
     def __str__(self) -> str:
         return show.fit_text(self.record, self.design, self.call)

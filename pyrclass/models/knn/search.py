@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from pyrclass.core.progress import Progress
+from pyrclass.core.record import read_only
 from pyrclass.core.threads import THREADED_STEPS, blas_map, blocks, thread_count, thread_map
 from pyrclass.models.knn import kernels
 from pyrclass.models.knn.record import KnnRecord
@@ -38,8 +39,7 @@ class Search:
         self, record: KnnRecord, test: np.ndarray | None, caps: np.ndarray, n_classes: int
     ) -> None:
         self.rule, self.train = record.rule, record.points
-        self.test = self.train if test is None else test.view()
-        self.test.flags.writeable = False
+        self.test = self.train if test is None else read_only(test)
         self._parts = (self.test, self.train, record.codes, caps, self.rule.k, test is None)
         self.votes = np.empty((len(self.test), n_classes), np.int32)
         self.bands = np.empty((len(self.test), 2), np.int64)

@@ -27,15 +27,6 @@ from pyrclass.models.random_forest.record import ForestRecord, ForestTrees
 _BY_TREE = ("all", "nodes", "proximity")
 
 
-def _spread(values: np.ndarray, complete: np.ndarray, missing: float) -> np.ndarray:
-    """The results of the complete rows, in their places among all rows."""
-    if len(values) == len(complete):
-        return values
-    spread = np.full((len(complete), *values.shape[1:]), missing)
-    spread[complete] = values
-    return spread
-
-
 def _votes(labels: np.ndarray, classes: int) -> np.ndarray:
     """How often each row of `labels` has each class."""
     cells = labels.astype(np.int64)
@@ -102,20 +93,19 @@ class PredictingForest(Fit[ForestRecord]):
             raise ArgumentError("cutoff applies only to a classification of new data.")
         if data is None and type not in _BY_TREE:
             return self._out_of_bag(type, counts)
-        frame = self._new_rows(data)
-        index, complete = frame.index, frame.complete()
-        if not frame.is_finite:
-            frame = frame.take(np.flatnonzero(complete))
+        given = self._new_rows(data)
+        index = given.index
+        frame = given if given.is_finite else given.take(np.flatnonzero(given.complete()))
         if type in _BY_TREE:
-            return self._by_tree(type, frame, complete, index, seed)
+            return self._by_tree(type, frame, given, seed)
         if not self.design.levels:
-            return self.design.numbers(_spread(self._means(frame), complete, np.nan), index)
+            return self.design.numbers(given.spread(self._means(frame), np.nan), index)
         votes = self._forest(frame).votes(frame)
         winners = self._elect(votes, cutoff, seed)
         if type in ("response", "class"):
-            return self.design.classes(_spread(winners, complete, -1), index)
+            return self.design.classes(given.spread(winners, -1), index)
         values = votes if counts else votes / self.record.ntree
-        return self.design.by_class(_spread(values, complete, np.nan), index)
+        return self.design.by_class(given.spread(values, np.nan), index)
 
     def _out_of_bag(self, type: str, counts: bool) -> Any:
         oob = self.record.oob
@@ -136,10 +126,12 @@ class PredictingForest(Fit[ForestRecord]):
         with stream(seed) as rng, uncompiled_if_small("random_forest.elect", 5 * votes.size):
             return elect(votes, cutoff, rng.unsaved().state)
 
-    def _by_tree(
-        self, type: str, frame: ModelFrame, complete: np.ndarray, index: pd.Index, seed: Seed
-    ) -> pd.DataFrame:
-        """In a classification R holds the election all the same, which takes draws."""
+    def _by_tree(self, type: str, frame: ModelFrame, given: ModelFrame, seed: Seed) -> pd.DataFrame:
+        """`frame` has the complete rows of `given`.
+
+        In a classification R holds the election all the same, which takes draws.
+        """
+        index = given.index
         trees, ntree, classes = self._trees, self.record.ntree, len(self.design.levels)
         require_memory(28.0 * len(index) * ntree, "A result for every tree", "Predict fewer rows.")
         forest = self._forest(frame)
@@ -147,16 +139,16 @@ class PredictingForest(Fit[ForestRecord]):
             require_room(len(index))
             if classes:
                 self._elect(forest.votes(frame), None, seed)
-            shared = _spread(forest.proximity(frame), complete, np.nan)
-            return pd.DataFrame(_spread(shared.T, complete, np.nan), index, index, copy=False)
+            shared = given.spread(forest.proximity(frame), np.nan)
+            return pd.DataFrame(given.spread(shared.T, np.nan), index, index, copy=False)
         leaves = forest.leaves(frame)
         values = trees.point[leaves + trees.starts[:-1]]
         if classes:
             self._elect(_votes(values, classes), None, seed)
         if type == "nodes" or not classes:
-            values = _spread(leaves + 1 if type == "nodes" else values, complete, np.nan)
+            values = given.spread(leaves + 1 if type == "nodes" else values, np.nan)
             return pd.DataFrame(values, index, tree_numbers(ntree), copy=False)
         assert self.design.response is not None
-        codes = _spread(values.astype(np.int32), complete, -1)
+        codes = given.spread(values.astype(np.int32), -1)
         table = pd.DataFrame(dict(enumerate(map(self.design.response.categorical, codes.T))), index)
         return table.set_axis(tree_numbers(ntree), axis=1)

@@ -45,12 +45,12 @@ def terms(rows: Rows, rule: Rule, row: int, mean: float) -> tuple[int, float, fl
 
 
 @kernel(inline=True)
-def count_ones(entries: np.ndarray, codes: np.ndarray) -> float:
-    """How many of the rows are in the second of two classes."""
-    ones = np.int64(0)
+def sum_over(entries: np.ndarray, integers: np.ndarray) -> int:
+    """The rows' total. For the codes of two classes, that is the size of the second."""
+    total = np.int64(0)
     for row in entries:
-        ones += codes[row]
-    return float(ones)
+        total += integers[row]
+    return int(total)
 
 
 @kernel(inline=True)
@@ -59,7 +59,7 @@ def move(
 ) -> None:
     """Move rows from one group to another. A group is its totals, followed by its mass."""
     if rule.counted:
-        size, ones = float(len(entries)), count_ones(entries, rows.codes)
+        size, ones = float(len(entries)), float(sum_over(entries, rows.codes))
         to[0], to[1], to[2] = to[0] + (size - ones), to[1] + ones, to[2] + size
         away[0], away[1], away[2] = away[0] - (size - ones), away[1] - ones, away[2] - size
         return

@@ -16,7 +16,7 @@ import numpy as np
 
 from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
-from pyrclass.models.rpart.criteria import count_ones
+from pyrclass.models.rpart.criteria import sum_over
 from pyrclass.models.rpart.layout import ANOVA, BLOCK, ROUNDING, Rows, Rule
 from pyrclass.models.rpart.ranking import rises
 
@@ -140,7 +140,7 @@ def _block_sums(
         return change, travel, added
     if rule.criterion != ANOVA:
         # The classes take a quarter of the cache that `y` would.
-        ones = count_ones(block, rows.codes)
+        ones = float(sum_over(block, rows.codes))
         up, down = ones * (1 - mean), (len(block) - ones) * mean
         return up - down, up + down, float(len(block))
     for row in block:

@@ -8,6 +8,7 @@ import numpy as np
 
 from pyrclass.core.buffers import clear
 from pyrclass.core.jit import kernel
+from pyrclass.models.rpart.criteria import sum_over
 from pyrclass.models.rpart.layout import (
     BLOCK,
     LEFT,
@@ -103,14 +104,6 @@ def _second_counted(entries: np.ndarray, side: np.ndarray, w: np.ndarray, step: 
     return position
 
 
-@kernel(inline=True)
-def _net_side(entries: np.ndarray, side: np.ndarray) -> int:
-    net = np.int64(0)
-    for row in entries:
-        net += side[row]
-    return int(net)
-
-
 @kernel
 def _imitate_by_cut(
     values: np.ndarray,
@@ -133,7 +126,7 @@ def _imitate_by_cut(
         block = entries[start : min(start + BLOCK, last + 1)]
         if not weighted:
             # Sums of whole numbers are exact, so a block that cannot win is added at once.
-            net = _net_side(block, side)
+            net = sum_over(block, side)
             crossed, straight = left + right_below, left_below + right
             most = max(crossed + (len(block) + net) / 2, straight + (len(block) - net) / 2)
             if most <= max(best, bar) or not rises(values, entries, start, start + len(block)):

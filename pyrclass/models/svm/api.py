@@ -161,8 +161,7 @@ class SvmFit(SvmFields):
         else:
             value = _SCRIPT.call("predict_svm", None, self.handle, rows, type, probability)
             found = value.codes() if type == "class" else value.floats()
-        result = np.full((len(frame), *found.shape[1:]), -1 if type == "class" else np.nan)
-        result[slice(None) if rows is frame else frame.complete()] = found
+        result = frame.spread(found, -1 if type == "class" else np.nan)
         return self._labelled(result, type, frame.index)
 
     def _predict_natively(self, frame: ModelFrame, type: str, probability: bool) -> np.ndarray:
